@@ -1,0 +1,53 @@
+"""The two papers' scores."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import entr
+
+
+def prbep(truth: ArrayLike, scores: ArrayLike) -> float:
+    """Precision-recall break-even point, in [0, 1].
+
+    With R relevant documents, precision equals recall when the R highest scores are taken.
+    Documents tied at that cut count by their expected value, so their order cannot matter.
+    `truth` holds True and False, 1 and 0, or 1 and -1.
+    """
+    truth, scores = np.asarray(truth), np.asarray(scores, dtype=np.float64)
+    if truth.ndim != 1 or truth.shape != scores.shape:
+        raise ValueError(
+            f"truth and scores must be vectors of one length, not {truth.shape} and {scores.shape}"
+        )
+    if np.isnan(scores).any():
+        raise ValueError(f"scores has NaN in row {np.isnan(scores).argmax()}")
+    relevant = truth == 1
+    if not ((relevant | (truth == 0)).all() or (relevant | (truth == -1)).all()):
+        raise ValueError("truth must hold True and False, 1 and 0, or 1 and -1")
+    n_relevant = int(relevant.sum())
+    if n_relevant == 0:
+        raise ValueError("truth has no relevant document, so recall is undefined")
+    cut = np.partition(scores, -n_relevant)[-n_relevant]
+    above, tied = scores > cut, scores == cut
+    hits = relevant[above].sum() + (n_relevant - above.sum()) * relevant[tied].mean()
+    return float(hits / n_relevant)
+
+
+def nmi(truth: ArrayLike, clusters: ArrayLike) -> float:
+    """Mutual information of two partitions over the geometric mean of their entropies.
+
+    A partition with one group carries no information, and scores 0 against any other.
+    """
+    truth, clusters = np.asarray(truth), np.asarray(clusters)
+    if truth.ndim != 1 or truth.shape != clusters.shape or truth.size == 0:
+        raise ValueError(
+            "truth and clusters must be vectors of one length, not empty; "
+            f"got {truth.shape} and {clusters.shape}"
+        )
+    rows, columns = (np.unique(labels, return_inverse=True)[1] for labels in (truth, clusters))
+    if rows.max() == 0 or columns.max() == 0:
+        return float(rows.max() == columns.max())
+    cells = np.unique(rows * truth.size + columns, return_counts=True)[1]
+    h_truth, h_clusters, h_joint = (
+        entr(counts / truth.size).sum()
+        for counts in (np.bincount(rows), np.bincount(columns), cells)
+    )
+    return float(np.clip((h_truth + h_clusters - h_joint) / np.sqrt(h_truth * h_clusters), 0, 1))

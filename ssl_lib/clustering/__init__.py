@@ -1,0 +1,1 @@
+"""Learning a kernel from links, and clustering it."""

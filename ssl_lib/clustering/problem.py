@@ -1,0 +1,91 @@
+"""The semidefinite program of Okabe and Yamada, as data that either solver can read."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, check_graph, dense
+from ssl_lib.clustering.links import check_links
+from ssl_lib.graph.laplacian import normalized_similarity, without_loops
+from ssl_lib.graph.neighbors import nearest
+
+Direction = Literal["prose", "printed"]
+
+
+@dataclass(frozen=True, eq=False)
+class KernelProblem:
+    """Minimise (I - similarity) • K over positive semidefinite K with a unit diagonal.
+
+    `similarity` is D^(-1/2) S D^(-1/2). The other arrays hold index pairs: k_ij is `d_must` on
+    `must_link`, `d_cannot` on `cannot_link`, and at least or at most similarity[i, j] on
+    `at_least` and `at_most`.
+    """
+
+    similarity: Matrix
+    must_link: Ints
+    cannot_link: Ints
+    at_least: Ints
+    at_most: Ints
+    d_must: float
+    d_cannot: float
+
+    def intervals(self) -> tuple[Ints, Floats, Floats]:
+        """Every constraint off the diagonal, as lower <= k_ij <= upper."""
+        rows = [(self.d_must, self.d_must)] * len(self.must_link)
+        rows += [(self.d_cannot, self.d_cannot)] * len(self.cannot_link)
+        rows += [(self.similarity[i, j], np.inf) for i, j in self.at_least]
+        rows += [(-np.inf, self.similarity[i, j]) for i, j in self.at_most]
+        lower, upper = np.array(rows).reshape(-1, 2).T
+        pairs = np.vstack([self.must_link, self.cannot_link, self.at_least, self.at_most])
+        return pairs, lower, upper
+
+    def objective(self, factor: Floats) -> float:
+        """The objective at K = factor @ factor.T."""
+        return float(np.vdot(factor, factor - self.similarity @ factor))
+
+    def violation(self, factor: Floats) -> float:
+        """The most by which K = factor @ factor.T misses any constraint."""
+        pairs, lower, upper = self.intervals()
+        k = entries(factor, pairs)
+        misses = [lower - k, k - upper, abs(np.vecdot(factor, factor) - 1)]
+        return float(np.concatenate(misses).max())
+
+
+def entries(factor: Floats, pairs: Ints) -> Floats:
+    """k_ij for each pair, without forming K."""
+    return np.vecdot(factor[pairs[:, 0]], factor[pairs[:, 1]])
+
+
+def kernel_problem(
+    S: Matrix,
+    must_link: Any = (),
+    cannot_link: Any = (),
+    link_neighbors: int = 1,
+    *,
+    direction: Direction = "prose",
+    d_must: float = 1.0,
+    d_cannot: float = 0.0,
+) -> KernelProblem:
+    """The program of Okabe and Yamada, section 3. The arguments are those of `learn_kernel`."""
+    check_count(link_neighbors, "link_neighbors", least=0)
+    if direction not in ("prose", "printed"):
+        raise ValueError(f'direction must be "prose" or "printed", not {direction!r}')
+    if not -1 <= d_cannot < d_must <= 1:
+        raise ValueError(f"-1 <= d_cannot < d_must <= 1 must hold; got {d_cannot} and {d_must}")
+    S = without_loops(check_graph(S, "S"))
+    must, cannot = check_links(must_link, cannot_link, S.shape[0])
+    linked = {(i, j) for i, j in np.vstack([must, cannot])}
+    drawn, parted = (_neighbor_pairs(S, links, link_neighbors, linked) for links in (must, cannot))
+    at_least, at_most = (drawn, parted) if direction == "prose" else (parted, drawn)
+    similarity = normalized_similarity(S)
+    return KernelProblem(similarity, must, cannot, at_least, at_most, d_must, d_cannot)
+
+
+def _neighbor_pairs(S: Matrix, links: Ints, n_neighbors: int, linked: set[tuple[int, int]]) -> Ints:
+    """Each end of a link, paired with the other end's neighbours."""
+    pairs: set[tuple[int, int]] = set()
+    for i, j in np.vstack([links, links[:, ::-1]]) if n_neighbors else ():
+        neighbors = nearest(dense(S[[i]]), n_neighbors, np.array([i])).indices
+        pairs.update((min(j, r), max(j, r)) for r in neighbors if r != j)
+    return np.array(sorted(pairs - linked), dtype=np.intp).reshape(-1, 2)

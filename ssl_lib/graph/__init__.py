@@ -1,0 +1,1 @@
+"""Similarities, neighbour graphs and Laplacians."""

@@ -1,0 +1,1 @@
+"""Spreading labels over a graph."""

@@ -1,0 +1,1 @@
+"""Corpora, tokens, tf-idf and topics."""
