@@ -1,0 +1,56 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Paper A: Eriguchi and Kobayashi
+#
+# For each α, TopicRank picks the labelled stories of each set, and eq. 6 spreads their labels over
+# the test stories. Set 0 is scored on the whole (k, λ) grid, and the later sets at its best cell
+# for each category. The table has a row for each PRBEP, with the ids of the category's examples.
+#
+# As in the paper, (k, λ) is tuned on the test labels.
+
+# %% tags=["parameters"]
+corpus = "reuters"  # or "sample"
+seed = 0  # every trial's seed derives from this one
+categories = "earn,acq,money-fx,grain,crude,trade,interest,ship,wheat,corn"  # each against the rest
+n_examples = 20  # labelled stories in a set
+n_sets = 11  # the first tunes (k, lam), and the others are scored
+alphas = [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]  # weight of the topics in eq. 1
+damping = 0.85  # d in eq. 3
+ks = [2, 10, 50, 100, 250, 500, 1000, 2000, "all"]  # neighbours in the propagation graph
+lams = [1, 0.1, 0.01, 1e-4, 1e-8]  # lambda in eq. 6
+negative_targets = [-1, 0]  # y of an example from another category; the book leads with the first
+random_baseline = True  # also choose the examples at random
+n_topics = 150  # where the recorded perplexity sweep is lowest
+lda_runs = 5  # TopicRank is averaged over these
+lda_iterations = 200  # Gibbs sweeps
+topic_prior = 0.1  # Dirichlet prior on a document's topics
+word_prior = 0.01  # Dirichlet prior on a topic's words
+cache = "_build/cache"  # LDA fits are kept here for later runs
+n_jobs = -1  # worker processes; -1 is one for each core
+output = "output/paper_a.csv"  # a JSON file that describes the run is written beside it
+
+# %%
+from ssl_lib.experiments.paper_a.protocol import KEY, run_paper_a
+from ssl_lib.experiments.paper_a.settings import PaperASettings
+from ssl_lib.experiments.tables import SpotCheck, write_table
+
+settings = PaperASettings.from_notebook(globals())
+table = run_paper_a(settings)
+
+# %% [markdown]
+# Rounding can swap two stories at the break-even point. In the smallest category, one story is
+# worth 0.018.
+
+# %%
+check = SpotCheck(
+    parameters={"alphas": settings.alphas[::6], "n_sets": 3}, key=KEY, tolerance={"prbep": 0.02}
+)
+write_table(table, settings, check)
+table.query("set > 0").pivot_table("prbep", "alpha", "negative_target")

@@ -1,0 +1,51 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Paper B: Okabe and Yamada
+#
+# For each number of links, random link sets are drawn. KK-MEANS and both readings of NKK-MEANS
+# learn a kernel from each set, and k-medoids clusters it many times. The table has a row for each
+# method, number of links and link set.
+
+# %% tags=["parameters"]
+corpus = "reuters"  # or "sample"
+seed = 0  # every trial's seed derives from this one
+categories = ["acq", "earn", "money-fx"]  # one cluster is sought for each
+per_category = 30  # the first stories that have only this topic
+link_counts = [1, 3, 5, 10]  # links in a set
+n_link_sets = 100  # random sets for each number of links
+n_runs = 100  # k-medoids runs on each kernel
+link_neighbors = 1  # neighbours that NKK-MEANS bounds
+d_must = 1.0  # the kernel's value on a must-link
+d_cannot = 0.0  # the kernel's value on a cannot-link
+baselines = True  # also cluster with no links
+n_jobs = -1  # worker processes; -1 is one for each core
+output = "output/paper_b.csv"  # a JSON file that describes the run is written beside it
+
+# %%
+from ssl_lib.experiments.paper_b.protocol import KEY, run_paper_b
+from ssl_lib.experiments.paper_b.settings import PaperBSettings
+from ssl_lib.experiments.tables import SpotCheck, write_table
+
+settings = PaperBSettings.from_notebook(globals())
+table = run_paper_b(settings)
+
+# %% [markdown]
+# Another processor rounds differently, so the solver stops at a slightly different kernel, and a
+# story on the border of two clusters can change sides.
+
+# %%
+check = SpotCheck(
+    parameters={"n_link_sets": min(4, settings.n_link_sets)},
+    key=KEY,
+    tolerance={"nmi": 0.02, "objective": 5e-4, "gap": 5e-4, "violation": 1e-5}
+    | {f"share_{i}": 0.005 for i in (1, 2, 3, 4)},
+)
+write_table(table, settings, check)
+table.pivot_table("nmi", "method", "n_links")

@@ -1,0 +1,1 @@
+"""The papers' protocols, their trials and their tables."""

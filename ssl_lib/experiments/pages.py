@@ -1,0 +1,70 @@
+"""What a chapter reads: the staged tables, the papers' own figures, and the corpus if at hand."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ssl_lib.experiments.tables import read_table
+from ssl_lib.text.corpus import Corpus
+from ssl_lib.text.download import CorpusUnavailableError
+from ssl_lib.text.reuters import REUTERS, load_reuters
+
+STAGED = Path("_build/tables")
+ORIGINS = {
+    "fresh": "a fresh run, made on the computer that built this book.",
+    "no corpus": "the recorded run in book/results/, because Reuters-21578 was not available.",
+    "long study": "the recorded run in book/results/. It is a long study: `make experiments` "
+    "reruns it.",
+    "not built": "the recorded run in book/results/, because `make book` has not been run here.",
+}
+
+
+def _root() -> Path:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "book/results").is_dir():
+            return folder
+    raise FileNotFoundError("Run this from inside the book's folder, the one with book/results/")
+
+
+def results(name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """An experiment's table and parameters, after a note on the page that says which run it is."""
+    from IPython.display import Markdown, display
+
+    staged = _root() / STAGED / f"{name}.csv"
+    table, run = read_table(staged if staged.exists() else _root() / f"book/results/{name}.csv")
+    origin, parameters, hardware = (
+        run.get("origin", "not built"),
+        run["parameters"],
+        run["hardware"],
+    )
+    note = f"**The `{name}` results on this page come from {ORIGINS[origin]}**"
+    if origin == "no corpus":
+        note += f" To rerun them, run `make book` with a network. Or by hand: {REUTERS.advice()}"
+    if parameters["corpus"] == "sample":
+        note += " **It used the synthetic sample corpus, so it says nothing about the paper.**"
+    note += (
+        f"\n\nFinished {run['finished']} on {hardware['cores']} cores "
+        f"({hardware['processor']}, {hardware['system']})."
+    )
+    listed = "\n".join(f"{key}: {value}" for key, value in (parameters | run["versions"]).items())
+    display(
+        Markdown(
+            f'<div class="run-note">\n\n{note}\n\n<details><summary>Parameters and versions'
+            f"</summary>\n\n```yaml\n{listed}\n```\n\n</details></div>"
+        )
+    )
+    return table, parameters
+
+
+def published(name: str) -> pd.DataFrame:
+    """Figures that one of the papers reports."""
+    return pd.read_csv(_root() / f"book/published/{name}.csv")
+
+
+def reuters_at_hand() -> Corpus | None:
+    """The corpus, if it is already on this computer."""
+    try:
+        return load_reuters(download=False)
+    except CorpusUnavailableError:
+        return None

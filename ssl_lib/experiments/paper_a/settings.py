@@ -1,0 +1,80 @@
+"""What paper A's protocol leaves to choose: its parameters, and how its open points are read."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from ssl_lib.basics.checks import Floats, Ints, Matrix
+from ssl_lib.basics.metrics import prbep
+from ssl_lib.experiments.lda import LDASettings
+from ssl_lib.experiments.settings import Several
+from ssl_lib.graph.neighbors import nearest, undirected
+from ssl_lib.graph.similarity import topic_similarity
+from ssl_lib.propagation.closed_form import propagate
+from ssl_lib.selection.topic_rank import topic_rank
+from ssl_lib.text.tokens import Tokens, tokenize
+
+
+class PaperASettings(LDASettings):
+    categories: Several[str]
+    n_examples: PositiveInt
+    n_sets: int = Field(ge=3)  # one to tune on, and two to show a spread
+    alphas: Several[Annotated[float, Field(ge=0, le=1)]]
+    damping: float = Field(ge=0, lt=1)
+    ks: Several[PositiveInt | Literal["all"]]
+    lams: Several[PositiveFloat]
+    negative_targets: Several[Annotated[float, Field(lt=1)]]
+    random_baseline: bool
+    n_topics: PositiveInt
+    cache: Path = Field(exclude=True)
+
+    @model_validator(mode="after")
+    def _an_example_each(self) -> Self:
+        if self.n_examples <= len(self.categories):
+            raise ValueError(
+                f"n_examples must be at least {len(self.categories) + 1}: "
+                "one for each category, and one for the other stories"
+            )
+        return self
+
+
+class Reading:
+    """Our reading of each point that the paper leaves open. Another reading overrides one."""
+
+    changes: ClassVar[dict[str, Any]] = {}  # parameters that the reading replaces
+
+    def tokenize(self, texts: Sequence[str]) -> Tokens:
+        return tokenize(texts)
+
+    def lda_documents(self, train: NDArray[np.bool_], members: Ints) -> Ints:
+        """The rows that LDA is fitted on, for the category with these training `members`."""
+        return np.flatnonzero(train)
+
+    def topic_similarity(self, topics: Floats) -> Floats:
+        return topic_similarity(topics)
+
+    def rank(self, S: Floats, damping: float) -> Floats:
+        return topic_rank(S, damping)
+
+    def known_labels(self, labels: NDArray[np.bool_], picked_for: NDArray[np.bool_]) -> Matrix:
+        """Examples by categories: a story brings all its labels, whichever category picked it."""
+        return labels
+
+    def graph(self, S: Floats, k: int) -> Matrix:
+        return undirected(nearest(S, k))
+
+    def propagate(self, W: Matrix, targets: Floats, lam: float) -> Floats:
+        return propagate(W, targets, lam)
+
+    def prbep(self, truth: NDArray[np.bool_], scores: Floats) -> float:
+        return prbep(truth, scores)
+
+    def tune(self, grid: pd.DataFrame) -> pd.DataFrame:
+        """The tuning set's best row for each category. Ties go to the first in the grid."""
+        scores = grid["prbep"].round(10).groupby([grid["negative_target"], grid["category"]])
+        return grid.loc[scores.idxmax()]
