@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ssl_lib
+from book.tools.plan import EXPERIMENTS, defaults
+from ssl_lib.experiments.pages import reuters_at_hand
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[1]
+
+
+@pytest.fixture
+def reuters(request):
+    if corpus := reuters_at_hand():
+        return corpus
+    pytest.skip(f"{request.node.name} needs Reuters-21578: set SSL_LIB_DATA, or run `make book`")
+
+
+AWKWARD = {
+    "island": ["wheat corn", "corn barley", "barley oats", "oats wheat", "oil gas", "gas petrol"],
+    "star": ["wheat oil ship bank steel", "wheat", "oil", "ship", "bank", "steel"],
+    "duplicates": ["wheat corn"] * 4 + ["corn oil", "oil gas"],
+    "empty document": ["wheat corn", "corn oil", "", "oil gas", "the and of", "gas wheat"],
+}
+
+
+@pytest.fixture(params=AWKWARD)
+def awkward(request):
+    """The tf-idf vectors of six documents whose graph is awkward in some way."""
+    return ssl_lib.tfidf(ssl_lib.tokenize(AWKWARD[request.param]))[0]
+
+
+@pytest.fixture(params=range(8))
+def rng(request):
+    return np.random.default_rng(request.param)
+
+
+@pytest.fixture(scope="session")
+def small():
+    """For each experiment, parameters that run on the sample corpus in a moment."""
+    lda = {"corpus": "sample", "lda_runs": 2, "lda_iterations": 20}
+    a = lda | {"categories": ["earn", "grain", "ship"], "n_examples": 7, "n_sets": 3, "n_topics": 5}
+    a |= {"alphas": [0, 0.5], "ks": [3, "all"], "lams": [1, 1e-8]}
+    b = {
+        "corpus": "sample",
+        "per_category": 10,
+        "link_counts": [1, 4],
+        "n_link_sets": 3,
+        "n_runs": 4,
+    }
+    perplexity = lda | {"topic_counts": [2, 6]}
+    return {"perplexity": perplexity, "paper_a": a, "readings_a": a, "paper_b": b, "readings_b": b}
+
+
+@pytest.fixture
+def settings(small, tmp_path):
+    def build(name, **changes):
+        values = defaults(name) | small[name] | {"n_jobs": 1, "output": tmp_path / f"{name}.csv"}
+        if "cache" in values:
+            values["cache"] = tmp_path / "cache"
+        return EXPERIMENTS[name](**values | changes)
+
+    return build

@@ -1,0 +1,34 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from ssl_lib.experiments.claims import estimate, judge
+
+
+def test_the_interval_is_that_of_a_paired_t_test(rng):
+    a, b = rng.normal(size=(2, 10))
+    found = estimate([*(a - b), np.nan])
+    assert (found.low, found.high) == pytest.approx(stats.ttest_rel(a, b).confidence_interval())
+
+
+@pytest.mark.parametrize(
+    ("values", "verdict"),
+    [
+        ([2, 3, 2.5], "holds"),
+        ([-2, -3, -2.5], "fails"),
+        ([2, -3, 2.5], "undecided"),
+        ([1e-15] * 5, "undecided"),
+        ([5], "undecided"),
+        ([np.nan, np.nan], "undecided"),
+    ],
+)
+def test_verdicts(values, verdict):
+    assert estimate(values).verdict == verdict
+
+
+def test_a_claim_is_judged_by_its_weakest_part():
+    parts = {"up": [2, 2.1, 2.2], "noisy": [-90, 40, 10], "down": [-1, -1.1, -1.2]}
+    row = judge("all rise", {name: pd.Series(values) for name, values in parts.items()}, "+.1f")
+    assert list(row.values())[1:] == ["down (weakest of 3)", "-1.1 [-1.3, -0.9]", "fails"]
+    assert judge("all rise", {}, "+.1f")["Verdict"] == "not tested"
