@@ -34,6 +34,7 @@ from dataclasses import replace
 
 import kmedoids
 import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 from ssl_lib import cosine_similarity, nmi, tfidf, tokenize
@@ -66,6 +67,13 @@ class RawCounts(Reading):
         tokens = tokenize(corpus.texts[row] for row in rows)
         stems = sorted(set().union(*tokens))
         return cosine_similarity([[story.count(stem) for stem in stems] for story in tokens])
+
+
+class LogarithmicCounts(Reading):
+    def similarity(self, corpus, rows):
+        tokens = tokenize(corpus.texts[row] for row in rows)
+        vectorizer = TfidfVectorizer(analyzer=list, sublinear_tf=True)
+        return cosine_similarity(vectorizer.fit_transform(tokens))
 
 
 class EvenLinks(Reading):
@@ -118,6 +126,10 @@ class OneMinusK(Reading):
         return kernel.distances() ** 2 / 2
 
 
+class OppositeOnOneMinusK(OppositeCannotLinks, OneMinusK):
+    """Two changes at once, paired after seeing that each moves a result toward the paper's."""
+
+
 class CosinesWhenAllOnes(Reading):
     """The kindest treatment of a kernel that says nothing: cluster the original cosines."""
 
@@ -155,6 +167,7 @@ READINGS = {
     "stories with several topics": SeveralTopics,
     "idf from the whole corpus": FrequenciesOfAllStories,
     "raw counts": RawCounts,
+    "logarithmic counts": LogarithmicCounts,
     "half the links are must-links": EvenLinks,
     "diagonal of S kept": DiagonalKept,
     "S holds distances": DistancesInS,
@@ -165,6 +178,7 @@ READINGS = {
     "k-medoids by swaps": SwappingMedoids,
     "best run of k-medoids": BestRun,
     "NMI over the larger entropy": LargerEntropy,
+    "d_cannot = -1 and 1 - k (hindsight)": OppositeOnOneMinusK,
 }
 table = run_readings(run_paper_b, settings, READINGS)[["reading", *KEY, "nmi"]]
 

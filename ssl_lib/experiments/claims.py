@@ -21,7 +21,8 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         if self.n < 2:
             return "too few trials"
-        return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+        text = f"{self.mean:{spec}} [{self.low:{spec}},\N{NO-BREAK SPACE}{self.high:{spec}}]"
+        return text.replace("-", "\N{MINUS SIGN}")
 
     @property
     def verdict(self) -> str:

@@ -40,7 +40,7 @@ def results(name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     )
     note = f"**The `{name}` results on this page come from {ORIGINS[origin]}**"
     if origin == "no corpus":
-        note += f" To rerun them, run `make book` with a network. Or by hand: {REUTERS.advice()}"
+        note += f" With a network, `make book` downloads it. By hand: {REUTERS.advice()}"
     if parameters["corpus"] == "sample":
         note += " **It used the synthetic sample corpus, so it says nothing about the paper.**"
     note += (

@@ -30,5 +30,5 @@ def test_verdicts(values, verdict):
 def test_a_claim_is_judged_by_its_weakest_part():
     parts = {"up": [2, 2.1, 2.2], "noisy": [-90, 40, 10], "down": [-1, -1.1, -1.2]}
     row = judge("all rise", {name: pd.Series(values) for name, values in parts.items()}, "+.1f")
-    assert list(row.values())[1:] == ["down (weakest of 3)", "-1.1 [-1.3, -0.9]", "fails"]
+    assert list(row.values())[1:] == ["down (weakest of 3)", "−1.1 [−1.3,\u00a0−0.9]", "fails"]
     assert judge("all rise", {}, "+.1f")["Verdict"] == "not tested"

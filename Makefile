@@ -1,0 +1,129 @@
+# make book          run the experiments that are stale, and render the book
+# make test          ruff, mypy and pytest
+# make experiments   run the long studies too
+# make record        make experiments, then copy every table to book/results/
+# make check         recompute a few trials of each recorded table
+# make sync          bring each notebook's .py and .ipynb into step
+# make pins          resolve requirements.txt again (needs uv)
+# make clean         delete everything that a build wrote, but not the environment
+#
+# PARAMS=file.yaml   your own parameters: see book/rerunning.md
+# JOBS=n             worker processes; by default one for each core
+# DOWNLOAD=no        never download a corpus
+# PYTHON=python3.12  the interpreter from which .venv is made
+
+PYTHON ?= python3
+JOBS ?= -1
+DOWNLOAD ?= yes
+
+# conda activates "base" without being asked, so that one does not count as chosen.
+ENV := $(or $(VIRTUAL_ENV),$(if $(filter base,$(CONDA_DEFAULT_ENV)),,$(CONDA_PREFIX)),.venv)
+PY := "$(ENV)/bin/python"
+JUPYTER_BOOK := "$(ENV)/bin/jupyter-book"
+export PYTHONPATH := $(CURDIR)
+export JUPYTER_PREFER_ENV_PATH := 1
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+
+.PHONY: book test experiments record check sync pins clean env plan runs stage
+.DELETE_ON_ERROR:
+
+book: plan
+	@$(MAKE) -j1 runs
+	@$(MAKE) stage
+	@$(MAKE) -s -j2 _build/book.done
+	@echo "The book is at _build/html/index.html"
+
+test: env
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+	$(PY) -m pytest
+
+experiments: EVERYTHING := --everything
+experiments: plan
+	@$(MAKE) -j1 runs
+
+record: EVERYTHING := --everything
+record: experiments
+	cp _build/runs/*.csv _build/runs/*.json book/results/
+
+check: env
+	@$(PY) -m book.tools.check
+
+sync: env
+	$(PY) -m jupytext --sync notebooks/*/*.py
+
+pins:
+	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--no-emit-index-url --custom-compile-command "make pins" pyproject.toml -o requirements.txt
+
+clean:
+	rm -rf _build book/chapters
+
+# The environment keeps a copy of what it was installed from.
+INSTALLED_FROM := { pwd; cat requirements.txt pyproject.toml; }
+env:
+	@$(INSTALLED_FROM) | cmp -s - "$(ENV)/.ssl_lib" || { set -e; \
+		echo "Installing the pinned packages into $(ENV)"; \
+		if [ "$(ENV)" = .venv ]; then \
+			$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name it: make PYTHON=python3.11")'; \
+			$(PYTHON) -m venv .venv; \
+		fi; \
+		$(PY) -m pip --version >/dev/null 2>&1 || $(PY) -m ensurepip; \
+		$(PY) -m pip install --quiet --requirement requirements.txt; \
+		$(PY) -m pip install --quiet --no-deps --no-build-isolation --editable .; \
+		$(INSTALLED_FROM) > "$(ENV)/.ssl_lib"; }
+
+# ---- Experiments. The plan rewrites a stamp only when its parameters or corpus have changed, and
+# ---- lists the experiments that are WANTED now and those whose corpus makes them RUNNABLE.
+
+plan: env
+	@$(PY) -m book.tools.plan --download "$(DOWNLOAD)" $(EVERYTHING) $(if $(PARAMS),--params "$(PARAMS)")
+
+-include _build/plan.mk
+
+LIBRARY := $(shell find ssl_lib -name '*.py') requirements.txt
+DRAWING := ssl_lib/plots/% ssl_lib/experiments/pages.py ssl_lib/experiments/claims.py
+ONLY_A := ssl_lib/selection/% ssl_lib/propagation/% ssl_lib/experiments/paper_a/%
+ONLY_B := ssl_lib/clustering/% ssl_lib/experiments/paper_b/%
+
+_build/runs/perplexity.csv: $(filter-out $(DRAWING) $(ONLY_A) $(ONLY_B),$(LIBRARY))
+_build/runs/paper_a.csv _build/runs/readings_a.csv: $(filter-out $(DRAWING) $(ONLY_B),$(LIBRARY))
+_build/runs/paper_b.csv _build/runs/readings_b.csv: $(filter-out $(DRAWING) $(ONLY_A),$(LIBRARY))
+
+_build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
+	@echo "Running the experiment $*"
+	@$(PY) -m book.tools.execute $< $(@:.csv=.ipynb) --stamp $(word 2,$^) --table $@ --jobs $(JOBS)
+
+runs: $(WANTED:%=_build/runs/%.csv)
+	@:
+
+stage:
+	@$(PY) -m book.tools.stage --runnable $(RUNNABLE) --fresh \
+		$$(for name in $(RUNNABLE); do $(MAKE) -q _build/runs/$$name.csv && echo $$name; done)
+
+# ---- The book.
+
+CHAPTERS := $(patsubst notebooks/%.py,book/%.ipynb,$(wildcard notebooks/chapters/*.py))
+table = $(foreach name,$(1),_build/tables/$(name).csv _build/tables/$(name).json)
+
+book/chapters/topics.ipynb: $(call table,perplexity)
+book/chapters/paper_a.ipynb: $(call table,paper_a readings_a) $(wildcard book/published/*)
+book/chapters/paper_b.ipynb: $(call table,paper_b readings_b) $(wildcard book/published/*)
+
+book/chapters/%.ipynb: notebooks/chapters/%.py _build/stamps/corpus.json $(LIBRARY) ssl_lib/text/sample.csv
+	@echo "Running the chapter $*"
+	@OMP_NUM_THREADS=1 $(PY) -m book.tools.execute $< $@
+
+_build/book.done: $(CHAPTERS) _config.yml _toc.yml $(wildcard book/*.md book/*.bib book/_static/*) \
+		$(if $(wildcard _build/html/index.html),,MISSING)
+	@echo "Rendering"
+	@rm -rf $@ _build/html
+	@$(JUPYTER_BOOK) build . --all --quiet --warningiserror --keep-going > _build/render.log 2>&1 \
+		|| { cat _build/render.log; exit 1; }
+	@for page in index $(CHAPTERS:.ipynb=); do test -s _build/html/$$page.html \
+		|| { echo "The build wrote no $$page.html"; exit 1; }; done
+	@touch $@
+
+.PHONY: MISSING
+MISSING:

@@ -1,0 +1,1 @@
+"""The tools that `make` calls. They are not part of the wheel."""

@@ -1,0 +1,112 @@
+"""Check the reader's parameters, find the corpus, and leave the stamps that tell make of both."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import jupytext
+from pydantic import ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from book.tools.files import write_if_changed
+from ssl_lib import CorpusUnavailableError, load_reuters, load_sample
+from ssl_lib.experiments.lda import PerplexitySettings
+from ssl_lib.experiments.paper_a.settings import PaperASettings
+from ssl_lib.experiments.paper_b.settings import PaperBSettings
+from ssl_lib.experiments.readings import ReadingsASettings, ReadingsBSettings
+from ssl_lib.experiments.settings import Settings
+from ssl_lib.experiments.trials import digest
+
+PROTOCOLS: dict[str, type[Settings]] = {"paper_a": PaperASettings, "paper_b": PaperBSettings}
+STUDIES: dict[str, type[Settings]] = {
+    "perplexity": PerplexitySettings,
+    "readings_a": ReadingsASettings,
+    "readings_b": ReadingsBSettings,
+}
+EXPERIMENTS = PROTOCOLS | STUDIES
+
+
+def defaults(name: str) -> dict[str, Any]:
+    """The values in an experiment's parameters cell."""
+    cells = jupytext.read(Path(__file__).parents[2] / f"notebooks/experiments/{name}.py").cells
+    values: dict[str, Any] = {}
+    exec(next(c.source for c in cells if "parameters" in c.metadata.get("tags", ())), {}, values)
+    return values
+
+
+def read_params(path: Path) -> dict[str, dict[str, Any]]:
+    """The reader's parameters, by experiment."""
+    params = YAML(typ="safe", pure=True).load(path) or {}
+    form = f"Indent each parameter under its experiment, one of {', '.join(EXPERIMENTS)}"
+    if not isinstance(params, dict):
+        raise ValueError(form)
+    for name, values in params.items():
+        if name not in EXPERIMENTS:
+            raise ValueError(f"{name} is not an experiment. {form}")
+        if not isinstance(values, dict | None):
+            raise ValueError(f"{name} holds {values!r}. Write each parameter as `name: value`")
+    return {name: values for name, values in params.items() if values}
+
+
+def settings_for(name: str, given: dict[str, Any]) -> Settings:
+    """The experiment's defaults with the reader's changes."""
+    known = [key for key, field in EXPERIMENTS[name].model_fields.items() if not field.exclude]
+    for key in given:
+        if key not in known:
+            raise ValueError(f"{name} has no parameter {key} to set. It has {', '.join(known)}")
+    try:
+        return EXPERIMENTS[name](**defaults(name) | given)
+    except ValidationError as error:
+        faults = [f"{' '.join(map(str, e['loc'][:1]))}: {e['msg']}" for e in error.errors()]
+        raise ValueError(f"{name}: " + "; ".join(faults).lstrip(": ")) from None
+
+
+def plan(params: dict[str, Settings], download: bool, everything: bool) -> None:
+    """A long study is wanted only if the reader gave it parameters, or asked for everything."""
+    corpora = {"sample": load_sample()}
+    try:
+        corpora["reuters"] = load_reuters(download=download)
+    except CorpusUnavailableError as error:
+        if everything:
+            raise
+        print(f"Reuters-21578 is not available.\n{error}")
+    contents = {
+        name: digest([c.ids, c.texts, c.labels, c.train.tolist()]) for name, c in corpora.items()
+    }
+    _stamp("corpus", contents)
+
+    runnable, wanted = [], []
+    for name in EXPERIMENTS:
+        settings = params.get(name) or settings_for(name, {})
+        if settings.corpus in corpora:
+            _stamp(name, {"parameters": settings.model_dump(), "corpus": contents[settings.corpus]})
+            runnable.append(name)
+            if everything or name in PROTOCOLS or name in params:
+                wanted.append(name)
+        elif name in params:
+            print(f"Your parameters for {name} were NOT applied: it cannot run without the corpus.")
+    lists = f"RUNNABLE := {' '.join(runnable)}\nWANTED := {' '.join(wanted)}\n"
+    write_if_changed(Path("_build/plan.mk"), lists.encode())
+
+
+def _stamp(name: str, content: dict[str, Any]) -> None:
+    write_if_changed(Path(f"_build/stamps/{name}.json"), json.dumps(content, indent=2).encode())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--params", type=Path)
+    parser.add_argument("--download", choices=["yes", "no"], default="yes")
+    parser.add_argument("--everything", action="store_true")
+    args = parser.parse_args()
+    try:
+        given = read_params(args.params) if args.params else {}
+        chosen = {name: settings_for(name, values) for name, values in given.items()}
+    except (OSError, ValueError, YAMLError) as error:
+        sys.exit(f"{args.params}: {error}")
+    try:
+        plan(chosen, args.download == "yes", args.everything)
+    except (CorpusUnavailableError, ValueError) as error:
+        sys.exit(str(error))

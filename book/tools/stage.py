@@ -1,0 +1,33 @@
+"""Put each table, fresh or recorded, in the one folder that the chapters read."""
+
+import argparse
+import json
+from pathlib import Path
+
+from book.tools.files import write_if_changed
+from book.tools.plan import EXPERIMENTS, PROTOCOLS
+from ssl_lib.experiments.pages import ORIGINS, STAGED
+
+
+def stage(name: str, origin: str) -> None:
+    source = Path("_build/runs" if origin == "fresh" else "book/results", f"{name}.csv")
+    run = json.loads(source.with_suffix(".json").read_text(encoding="utf-8")) | {"origin": origin}
+    write_if_changed(STAGED / f"{name}.csv", source.read_bytes())
+    write_if_changed(STAGED / f"{name}.json", json.dumps(run, indent=2).encode())
+    print(f"{name}: {ORIGINS[origin]}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runnable", nargs="*", help="experiments whose corpus is at hand")
+    parser.add_argument("--fresh", nargs="*", help="those whose run make finds up to date")
+    args = parser.parse_args()
+    for name in EXPERIMENTS:
+        if name in args.fresh:
+            stage(name, "fresh")
+        elif name not in args.runnable:
+            stage(name, "no corpus")
+        elif name in PROTOCOLS:
+            raise SystemExit(f"The sources of {name} changed while it ran. Run make again")
+        else:
+            stage(name, "long study")

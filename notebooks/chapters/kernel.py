@@ -1,0 +1,297 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Learning a kernel from links
+#
+# Sometimes nobody can name the categories, yet anybody can look at two stories and say whether they
+# belong together. A *must-link* says that they do, and a *cannot-link* that they do not. How can a
+# few such answers change the similarity of *every* pair?
+#
+# By the end of this chapter you will be able to derive the semidefinite program of paper B
+# {cite:p}`okabe`, solve it, check that the answer is optimal, and cluster it.
+
+# %%
+import cvxpy as cp
+import numpy as np
+import pandas as pd
+import ssl_lib
+from numpy.testing import assert_allclose
+from ssl_lib.basics.toys import HEADLINES
+from ssl_lib.plots import draw_arrows, draw_matrix, show, show_table, subplots
+
+# %% [markdown]
+# ## Six arrows and some springs
+#
+# Give each of our six headlines an arrow of length 1. Join the tips of similar headlines by
+# springs, stiffer for a higher cosine. Left alone, the springs pull all the arrows together.
+#
+# Now add the cannot-link (0, 5), which holds those two arrows at a right angle. The springs drag
+# the others along, and they fan out between the two. Add the must-link (0, 2), which glues two
+# arrows together, and the whole grain group closes up.
+
+# %%
+S = ssl_lib.cosine_similarity(ssl_lib.tfidf(ssl_lib.tokenize(HEADLINES))[0])
+cases = {
+    "No links": ([], []),
+    "Cannot-link (0, 5)": ([], [(0, 5)]),
+    "And must-link (0, 2)": ([(0, 2)], [(0, 5)]),
+}
+kernels = {
+    name: ssl_lib.learn_kernel(S, *links, link_neighbors=0)
+    for name, links in cases.items()
+}
+
+# %% tags=["hide-input"]
+figure, axes = subplots(1, 3, height=2.5)
+for ax, (name, kernel) in zip(axes, kernels.items(), strict=True):
+    draw_arrows(ax, kernel.factor, name)
+show(
+    figure,
+    "Where the six arrows come to rest. No link mentions headlines 1, 3 or 4: they move because "
+    "their neighbours do.",
+)
+
+# %% [markdown]
+# ## The program
+#
+# Write $v_i$ for the arrow of document $i$, and $k_{ij} = v_i \cdot v_j$ for the new similarity.
+# With the arrows as the rows of $V$, the matrix of these is $K = VV^\top$, the *kernel*.
+#
+# **The springs.** Let $S$ hold the cosines, with zeros on its diagonal, and $D$ their row sums, as
+# in {doc}`propagation`. So that a document similar to everything does not dominate, scale each
+# similarity by the degrees at its two ends:
+#
+# $$
+# \bar s_{ij} = \frac{s_{ij}}{\sqrt{D_{ii} D_{jj}}}, \qquad
+# \bar L = I - D^{-1/2} S D^{-1/2}.
+# $$
+#
+# $\bar L$ is the *normalised Laplacian*; off its diagonal, $-\bar l_{ij} = \bar s_{ij}$. Arrows of
+# length 1 have $\lVert v_i - v_j \rVert^2 = 2 - 2k_{ij}$, so the energy in the springs is
+#
+# $$
+# \begin{aligned}
+# \tfrac12 \sum_{i,j} \bar s_{ij} \lVert v_i - v_j \rVert^2
+#   &= \sum_{i,j} \bar s_{ij} - \sum_{i,j} \bar s_{ij} k_{ij} \\
+#   &= \Big(\sum_{i,j} \bar s_{ij} - n\Big) + \sum_{i,j} \bar l_{ij} k_{ij}.
+# \end{aligned}
+# $$
+#
+# The second line adds and subtracts $\sum_i k_{ii} = n$. The bracket does not depend on the arrows,
+# so we need only minimise the last sum, which is written $\bar L \bullet K$.
+#
+# **Forgetting the arrows.** Which matrices $K$ come from arrows? If $K = VV^\top$, then
+# $z^\top K z = \lVert V^\top z \rVert^2 \ge 0$ for every $z$: such a matrix is *positive
+# semidefinite*, written $K \succeq 0$. Conversely, a symmetric $K \succeq 0$ has no negative
+# eigenvalue, so from $K = U \Lambda U^\top$ we get the arrows $V = U \Lambda^{1/2}$. We may
+# therefore search over $K$ alone. With $M$ for the must-links and $C$ for the cannot-links:
+#
+# $$
+# \begin{aligned}
+# \min_K \quad & \bar L \bullet K \\
+# \text{subject to} \quad
+#   & k_{ii} = 1 && \text{for every } i, \\
+#   & k_{ij} = d_{\text{must}} && \text{for } (i, j) \in M, \\
+#   & k_{ij} = d_{\text{cannot}} && \text{for } (i, j) \in C, \\
+#   & K \succeq 0.
+# \end{aligned}
+# $$
+#
+# Everything but the last line is linear in $K$, which makes this a *semidefinite program*, or SDP.
+# The mean of two feasible kernels is feasible, so the problem is convex, and has no false minimum
+# to get stuck in. The paper takes this program from earlier work, and calls it KK-MEANS when it is
+# followed by clustering.
+#
+# :::{admonition} Our reading
+# The paper calls $S$ and $K$ distances, but $k_{ii} = 1$ makes sense only for a similarity. We
+# take $d_{\text{must}} = 1$ and $d_{\text{cannot}} = 0$, a zero diagonal for $S$, and
+# $D^{-1/2} = 0$ for a document that is similar to no other. {doc}`paper_b` tries other choices.
+# :::
+#
+# ## In cvxpy
+
+# %%
+S0 = S - np.diag(S.diagonal())
+scale = S0.sum(axis=1) ** -0.5
+L = np.eye(6) - scale[:, None] * S0 * scale
+
+K = cp.Variable((6, 6), symmetric=True)
+unit, apart = cp.diag(K) == 1, K[0, 5] == 0
+program = cp.Problem(cp.Minimize(cp.sum(cp.multiply(L, K))), [unit, apart, K >> 0])
+program.solve(solver=cp.CLARABEL)
+
+kernel = kernels["Cannot-link (0, 5)"]
+assert_allclose(kernel.objective, program.value, atol=1e-5)
+assert_allclose(kernel.factor @ kernel.factor.T, K.value, atol=1e-3)
+
+# %% [markdown]
+# ## A faster solver, and a proof
+#
+# That formulation has $n(n+1)/2$ unknowns, and is already slow for 90 documents. The paper's
+# protocol needs over a thousand solves. But our six arrows stayed in a plane, and that is typical:
+# few links need few dimensions. So by default `learn_kernel` goes back to the arrows, gives each a
+# few coordinates, and moves them downhill.
+#
+# In the arrows the problem is no longer convex, so the solver must prove that it has not got stuck.
+# Write the equalities as $A_c \bullet K = b_c$, choose any number $\mu_c$ for each, and set
+# $Z = \bar L - \sum_c \mu_c A_c$. For every feasible $K$,
+#
+# $$
+# \bar L \bullet K = \sum_c \mu_c b_c + Z \bullet K
+#   \;\ge\; \sum_c \mu_c b_c + n \, \lambda_{\min}(Z).
+# $$
+#
+# The inequality holds because $Z \bullet K$ is the sum of $z^\top Z z$ over the columns $z$ of $V$.
+# Each term is at least $\lVert z \rVert^2$ times the least eigenvalue of $Z$, and the squared
+# lengths add up to $n$. So any choice of $\mu$ gives a floor that no kernel can go below. A kernel
+# that reaches a floor is optimal. Here is the floor from the numbers that cvxpy found.
+
+# %%
+mu_unit, mu_apart = -unit.dual_value, -apart.dual_value
+A = np.zeros((6, 6))
+A[0, 5] = A[5, 0] = 0.5  # so that A • K is k_05
+Z = L - np.diag(mu_unit) - mu_apart * A
+
+floor = mu_unit.sum() + mu_apart * 0 + 6 * np.linalg.eigvalsh(Z)[0]
+assert_allclose(floor, kernel.objective, atol=1e-5)
+print(f"floor {floor:.5f}, objective {kernel.objective:.5f}")
+
+# %% [markdown]
+# `learn_kernel` finds its own floor, and returns the distance to it as `gap`. If the gap will not
+# close, the least eigenvector of $Z$ points downhill, and the solver adds it as a new coordinate.
+# If the floor rises above $2n$, which no kernel's objective can exceed, it has proved that the
+# constraints cannot all hold.
+#
+# ## Clustering the sample
+#
+# As in the paper, we take three categories and draw ten pairs at random. The true categories play
+# the part of the person who answers.
+
+# %%
+sample = ssl_lib.load_sample()
+wanted = [("acq",), ("earn",), ("money-fx",)]
+rows = [i for i, labels in enumerate(sample.labels) if labels in wanted]
+truth = np.array([sample.labels[i][0] for i in rows])
+S = ssl_lib.cosine_similarity(
+    ssl_lib.tfidf(ssl_lib.tokenize(sample.texts[i] for i in rows))[0]
+)
+
+rng = np.random.default_rng(0)
+pairs = [rng.choice(len(rows), 2, replace=False) for _ in range(10)]
+must = [(i, j) for i, j in pairs if truth[i] == truth[j]]
+cannot = [(i, j) for i, j in pairs if truth[i] != truth[j]]
+kernel = ssl_lib.learn_kernel(S, must, cannot, link_neighbors=0)
+
+# %% tags=["hide-input"]
+headline = [sample.texts[i].partition(". ")[0] for i in rows]
+shown = [("must", *pair) for pair in must[:2]] + [
+    ("cannot", *pair) for pair in cannot[:2]
+]
+shown = [(kind, headline[i], headline[j]) for kind, i, j in shown]
+show_table(pd.DataFrame(shown, columns=["link", "one text", "the other"]), index=False)
+
+figure, (left, right) = subplots(1, 2, height=3.3)
+draw_matrix(left, S, truth, "Cosines", vmin=0, vmax=0.4)
+draw_matrix(
+    right, kernel.factor @ kernel.factor.T, truth, "Learned kernel", vmin=0, vmax=1
+)
+show(
+    figure,
+    "Similarities before and after ten links; note the two colour scales. Most of the kernel is "
+    "close to 1. Its pale lines are the texts that cannot-links have pulled away.",
+)
+
+# %% [markdown]
+# To get clusters, the paper runs *k-medoids* on the distances $\sqrt{2 - 2k_{ij}}$. It picks some
+# documents at random as centres, or medoids, and then repeats two steps: each document joins its
+# nearest medoid, and each cluster makes a medoid of the member with the least total distance to the
+# others.
+#
+# Clusters have no names, so we compare them with the true categories by how much the one tells
+# about the other. With $H$ for the entropy of the group sizes, as in {doc}`topics`, the *normalised
+# mutual information* of a partition $A$ and a partition $B$ is
+#
+# $$
+# \mathrm{NMI} = \frac{H(A) + H(B) - H(A, B)}{\sqrt{H(A)\, H(B)}},
+# $$
+#
+# where $H(A, B)$ is the entropy of the groups formed by crossing the two. It is 1 when they agree
+# and 0 when they are unrelated.
+
+
+# %%
+def entropy(*partitions):
+    shares = pd.DataFrame(zip(*partitions, strict=True)).value_counts(normalize=True)
+    return -(shares * np.log2(shares)).sum()
+
+
+clusters = ssl_lib.k_medoids(kernel.distances(), n_clusters=3)
+information = entropy(truth) + entropy(clusters) - entropy(truth, clusters)
+score = information / np.sqrt(entropy(truth) * entropy(clusters))
+assert_allclose(ssl_lib.nmi(truth, clusters), score)
+
+print(f"NMI {score:.2f}")
+show_table(pd.crosstab(truth, clusters, colnames=["cluster"]).rename_axis(None))
+
+# %% [markdown]
+# ## Where it breaks
+#
+# **The springs only pull.** Nothing keeps two documents apart but a cannot-link, so the kernel
+# stays as near to all ones as the links allow. Its eigenvalues show how little else is left.
+
+# %%
+eigenvalues = np.linalg.eigvalsh(kernel.factor @ kernel.factor.T)[::-1]
+print("Share of the trace in the first five:", abs(eigenvalues[:5] / len(S)).round(3))
+
+# %% [markdown]
+# **With must-links alone, nothing is left at all.** The kernel is exactly all ones, and every
+# distance is 0. A general solver returns that with small errors, and k-medoids will cluster the
+# errors. `learn_kernel` returns exact ones, and `k_medoids` then gives a single cluster, with NMI
+# 0.
+
+# %%
+collapsed = ssl_lib.learn_kernel(S, must, [], link_neighbors=0)
+print("Largest distance:", collapsed.distances().max())
+
+# %% [markdown]
+# ## Exercises
+#
+# **1. By hand.** Three documents form a chain, 0–1–2, with equal similarities, and (0, 2) is a
+# cannot-link. Find $k_{01}$.
+#
+# :::{dropdown} Solution
+# The objective is a constant minus a positive multiple of $v_1 \cdot (v_0 + v_2)$, so $v_1$ points
+# along $v_0 + v_2$. Those two are at a right angle, so $v_1$ is 45° from each, and
+# $k_{01} = 1/\sqrt 2$.
+# :::
+#
+# **2. In code.** Choose cannot-links among the six headlines that force the kernel to have rank 4
+# or more. Put them in `forcing`.
+
+# %% tags=["solution"]
+forcing = [
+    (i, j) for i in range(4) for j in range(i)
+]  # four arrows at right angles to each other
+
+# %% tags=["check"]
+factor = ssl_lib.learn_kernel(S0, [], forcing, link_neighbors=0).factor
+rank = np.linalg.matrix_rank(factor, tol=1e-2)
+assert rank >= 4, (
+    f"The rank is {rank}. How many arrows can be at mutual right angles in a plane?"
+)
+
+# %% [markdown]
+# **3. To explore.** Give `learn_kernel` the sample's 10-neighbour graph in place of all the
+# cosines. What happens to the eigenvalues, and to the NMI over many random link sets?
+#
+# :::{dropdown} What to look for
+# In the full graph, each document is held to the crowd by many weak springs, so a linked document
+# leaves alone. In a sparse graph, few springs cross between categories, and it can be cheaper to
+# turn a whole category. Look for a larger second eigenvalue.
+# :::

@@ -1,0 +1,17 @@
+"""The figures and the look that the chapters share. This needs the `book` extra."""
+
+from ssl_lib.plots.graphs import draw_arrows, draw_graph, draw_matrix, layout
+from ssl_lib.plots.page import COLORS, GREY, say, show, show_table, subplots
+
+__all__ = [
+    "COLORS",
+    "GREY",
+    "draw_arrows",
+    "draw_graph",
+    "draw_matrix",
+    "layout",
+    "say",
+    "show",
+    "show_table",
+    "subplots",
+]

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import jupytext
+import pytest
+
+from book.tools.plan import EXPERIMENTS, defaults
+from ssl_lib.experiments.tables import read_table
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+PAIRS = sorted({p.with_suffix("") for end in ("py", "ipynb") for p in NOTEBOOKS.glob(f"*/*.{end}")})
+
+
+@pytest.mark.parametrize("pair", PAIRS, ids=lambda pair: f"{pair.parent.name}/{pair.name}")
+def test_the_pair_is_in_sync_and_has_no_outputs(pair):
+    script, notebook = (jupytext.read(pair.with_suffix(end)) for end in (".py", ".ipynb"))
+
+    def content(nb):
+        return [(cell.cell_type, cell.source, cell.metadata.get("tags")) for cell in nb.cells]
+
+    assert content(script) == content(notebook), "Run `make sync`"
+    assert notebook.metadata.kernelspec.name == "python3"
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+
+
+def test_make_knows_every_experiment():
+    assert set(EXPERIMENTS) == {path.stem for path in NOTEBOOKS.glob("experiments/*.py")}
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_the_record_was_made_with_the_default_parameters(root, name):
+    table, run = read_table(root / f"book/results/{name}.csv")
+    assert run["parameters"] == EXPERIMENTS[name](**defaults(name)).model_dump(mode="json")
+    assert not table.duplicated(run["check"]["key"]).any()
+
+
+@pytest.mark.parametrize("name", ["paper_a", "readings_a"])
+def test_the_number_of_topics_is_the_one_with_the_lowest_perplexity(root, name):
+    sweep, run = read_table(root / "book/results/perplexity.csv")
+    chosen = defaults(name)
+    assert chosen["n_topics"] == sweep.groupby("n_topics")["perplexity"].mean().idxmin()
+    for shared in ("topic_prior", "word_prior", "lda_iterations"):
+        assert chosen[shared] == run["parameters"][shared]
+
+
+def papermill(folder, name, **parameters):
+    flags = [word for item in parameters.items() for word in ("-p", *map(str, item))]
+    notebook = NOTEBOOKS / f"experiments/{name}.ipynb"
+    command = [sys.executable, "-m", "papermill", notebook, "out.ipynb", *flags]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_an_experiment_runs_alone_in_any_folder(tmp_path):
+    small = {"corpus": "sample", "per_category": 8, "n_link_sets": 2, "n_runs": 2, "n_jobs": 1}
+    done = papermill(tmp_path, "paper_b", link_counts="2,5", **small)
+    assert done.returncode == 0, done.stderr
+    assert set(read_table(tmp_path / "output/paper_b.csv")[0]["n_links"]) == {0, 2, 5}
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_a_misspelt_parameter_fails_the_run(tmp_path, name):
+    done = papermill(tmp_path, name, corpus="sample", sead=1)
+    assert done.returncode != 0
+    assert "Unknown parameter sead" in done.stderr
+    assert not (tmp_path / "output").exists()

@@ -1,0 +1,70 @@
+import numpy as np
+import pandas as pd
+import pytest
+from ruamel.yaml import YAMLError
+
+from book.tools.check import disagreements
+from book.tools.plan import read_params, settings_for
+
+RECORD = pd.DataFrame(
+    {"alpha": [np.nan, 0.1, 0.2], "score": [0.5, np.nan, 0.7], "status": ["a", "b", "c"]}
+)
+
+
+def compare(fresh):
+    return disagreements(fresh, RECORD, ["alpha"], {"score": 0.01})
+
+
+def test_a_subset_within_the_tolerance_agrees():
+    assert compare(RECORD.assign(score=RECORD["score"] + 0.005).iloc[:2]) == []
+
+
+@pytest.mark.parametrize(
+    "fresh",
+    [
+        RECORD.assign(score=[0.52, np.nan, 0.7]),
+        RECORD.assign(score=[0.5, 0.6, 0.7]),
+        RECORD.assign(status=["a", "b", "other"]),
+        RECORD.assign(alpha=[np.nan, 0.1, 0.3]),
+        RECORD.drop(columns="score"),
+        RECORD.iloc[:0],
+    ],
+)
+def test_each_kind_of_disagreement_is_found(fresh):
+    assert len(compare(fresh)) == 1
+
+
+def load(tmp_path, content):
+    path = tmp_path / "mine.yaml"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return {name: settings_for(name, values) for name, values in read_params(path).items()}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_parameters_as_people_save_them(tmp_path, encoding):
+    text = "# λ\r\npaper_a:\r\n  lams: [1, 1e-8]\r\n  ks: 10, all\r\n\r\npaper_b:\r\n"
+    chosen = load(tmp_path, text.encode(encoding))
+    assert list(chosen) == ["paper_a"]
+    assert (chosen["paper_a"].lams, chosen["paper_a"].ks) == ([1, 1e-8], [10, "all"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("alphas: [0]", "alphas is not an experiment"),
+        ("- paper_a", "Indent each parameter"),
+        ("paper_a:\n  n_sets=3", "name: value"),
+        ("paper_a:\n  alpha: 0", "no parameter alpha"),
+        ("paper_a:\n  output: x.csv", "no parameter output"),
+        ("paper_a:\n  alphas: [0, 2]", "alphas: .* less than or equal to 1"),
+        ("paper_a:\n  seed: 1\npaper_a:\n  seed: 2", "duplicate key"),
+        ("paper_b:\n  d_must: 0.2\n  d_cannot: 0.5", "d_cannot"),
+    ],
+)
+def test_a_mistake_in_the_parameters_is_named(tmp_path, text, cause):
+    with pytest.raises((ValueError, YAMLError), match=cause):
+        load(tmp_path, text)
+
+
+def test_the_quick_preset_is_valid(root, tmp_path):
+    assert set(load(tmp_path, (root / "book/quick.yaml").read_bytes())) == {"paper_a", "paper_b"}
