@@ -173,8 +173,8 @@ right.set(xlabel="cosine", ylabel="share of pairs at or below", xlim=(-0.01, 0.5
 right.legend()
 show(
     figure,
-    "Cosines between the sample's texts that have a single category. Left: sorted by category, they form "
-    "six blocks. Right: pairs on one category are more alike, yet many of them are close to 0.",
+    "Cosines between the sample's texts that have a single category. Left: once sorted, they form "
+    "six blocks. Right: pairs within a category are more alike, yet many of them are close to 0.",
 )
 
 # %% [markdown]
