@@ -3,8 +3,9 @@
 # make experiments   run the long studies too
 # make record        make experiments, then copy every table to book/results/
 # make check         recompute a few trials of each recorded table
+# make env-studies   install the peers and PyTorch too; experiments, record and check do so
 # make sync          bring each notebook's .py and .ipynb into step
-# make pins          resolve requirements.txt again (needs uv)
+# make pins          resolve the pinned versions again (needs uv)
 # make clean         delete everything that a build wrote, but not the environment
 #
 # PARAMS=file.yaml   your own parameters: see book/rerunning.md
@@ -24,7 +25,7 @@ export PYTHONPATH := $(CURDIR)
 export JUPYTER_PREFER_ENV_PATH := 1
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-.PHONY: book test experiments record check sync pins clean env plan runs stage
+.PHONY: book test experiments record check sync pins clean env env-studies plan runs stage
 .DELETE_ON_ERROR:
 
 book: plan
@@ -40,22 +41,27 @@ test: env
 	$(PY) -m pytest
 
 experiments: EVERYTHING := --everything
-experiments: plan
+experiments: env-studies plan
 	@$(MAKE) -j1 runs
 
 record: EVERYTHING := --everything
 record: experiments
 	cp _build/runs/*.csv _build/runs/*.json book/results/
 
-check: env
+check: env-studies
 	@$(PY) -m book.tools.check
 
 sync: env
 	$(PY) -m jupytext --sync notebooks/*/*.py
 
+PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --no-emit-index-url \
+	--custom-compile-command "make pins" pyproject.toml
 pins:
-	uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
-		--no-emit-index-url --custom-compile-command "make pins" pyproject.toml -o requirements.txt
+	$(PIN) --extra book --extra dev -o requirements.txt
+	$(PIN) --all-extras --constraint requirements.txt -o requirements-studies.txt
+	@# PyTorch pins its GPU libraries itself, and a build for the CPU needs none of them.
+	grep -v -E '^(nvidia-|cuda-|triton)' requirements-studies.txt | grep -v -x -F -f requirements.txt > pins.tmp
+	mv pins.tmp requirements-studies.txt
 
 clean:
 	rm -rf _build book/chapters
@@ -74,6 +80,12 @@ env:
 		$(PY) -m pip install --quiet --no-deps --no-build-isolation --editable .; \
 		$(INSTALLED_FROM) > "$(ENV)/.ssl_lib"; }
 
+env-studies: env
+	@cmp -s requirements-studies.txt "$(ENV)/.ssl_lib-studies" || { set -e; \
+		echo "Installing the peers and the sentence encoder's packages into $(ENV)"; \
+		$(PY) -m pip install --quiet --requirement requirements.txt --requirement requirements-studies.txt; \
+		cp requirements-studies.txt "$(ENV)/.ssl_lib-studies"; }
+
 # ---- Experiments. The plan rewrites a stamp only when its parameters or corpus have changed, and
 # ---- lists the experiments that are WANTED now and those whose corpus makes them RUNNABLE.
 
@@ -86,10 +98,13 @@ LIBRARY := $(shell find ssl_lib -name '*.py') requirements.txt
 DRAWING := ssl_lib/plots/% ssl_lib/experiments/pages.py ssl_lib/experiments/claims.py
 ONLY_A := ssl_lib/selection/% ssl_lib/propagation/% ssl_lib/experiments/paper_a/%
 ONLY_B := ssl_lib/clustering/% ssl_lib/experiments/paper_b/%
+PAPERS := $(filter-out $(DRAWING) ssl_lib/estimators/%,$(LIBRARY))
 
-_build/runs/perplexity.csv: $(filter-out $(DRAWING) $(ONLY_A) $(ONLY_B),$(LIBRARY))
-_build/runs/paper_a.csv _build/runs/readings_a.csv: $(filter-out $(DRAWING) $(ONLY_B),$(LIBRARY))
-_build/runs/paper_b.csv _build/runs/readings_b.csv: $(filter-out $(DRAWING) $(ONLY_A),$(LIBRARY))
+_build/runs/perplexity.csv: $(filter-out $(ONLY_A) $(ONLY_B),$(PAPERS))
+_build/runs/paper_a.csv _build/runs/readings_a.csv: $(filter-out $(ONLY_B),$(PAPERS))
+_build/runs/paper_b.csv _build/runs/readings_b.csv: $(filter-out $(ONLY_A),$(PAPERS))
+$(patsubst %,_build/runs/%.csv,comparison ablation examples questions): \
+	$(filter-out $(DRAWING) $(ONLY_B),$(LIBRARY))
 
 _build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
 	@echo "Running the experiment $*"
@@ -110,6 +125,11 @@ table = $(foreach name,$(1),_build/tables/$(name).csv _build/tables/$(name).json
 book/chapters/topics.ipynb: $(call table,perplexity)
 book/chapters/paper_a.ipynb: $(call table,paper_a readings_a) $(wildcard book/published/*)
 book/chapters/paper_b.ipynb: $(call table,paper_b readings_b) $(wildcard book/published/*)
+book/chapters/questions.ipynb: $(call table,questions)
+book/chapters/few_labels.ipynb: $(call table,comparison)
+book/chapters/choosing.ipynb: $(call table,ablation examples) $(wildcard book/published/*)
+book/chapters/classifier.ipynb: $(call table,ablation)
+book/chapters/comparison.ipynb: $(call table,comparison)
 
 book/chapters/%.ipynb: notebooks/chapters/%.py _build/stamps/corpus.json $(LIBRARY) ssl_lib/text/sample.csv
 	@echo "Running the chapter $*"

@@ -15,6 +15,14 @@ parts:
       - file: book/chapters/kernel
       - file: book/chapters/neighbours
       - file: book/chapters/paper_b
+  - caption: Few labels, on any texts
+    numbered: 1
+    chapters:
+      - file: book/chapters/few_labels
+      - file: book/chapters/choosing
+      - file: book/chapters/classifier
+      - file: book/chapters/comparison
+      - file: book/chapters/questions
   - caption: Manual
     chapters:
       - file: book/rerunning

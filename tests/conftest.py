@@ -53,7 +53,21 @@ def small():
         "n_runs": 4,
     }
     perplexity = lda | {"topic_counts": [2, 6]}
-    return {"perplexity": perplexity, "paper_a": a, "readings_a": a, "paper_b": b, "readings_b": b}
+    many = {"corpora": ["sample"], "n_seeds": 2}
+    task = {key: a[key] for key in ("corpus", "categories", "n_examples", "n_sets")}
+    own = {"method": "sklearn.svm:LinearSVC", "peers": False, "budgets": [0.5, 1]}
+    return {
+        "comparison": many | own | {"features": ["words"]},
+        "ablation": many | {"shapes": ["as it is"]},
+        "examples": task | {"features": ["words"]},
+        "questions": many
+        | {"latents": ["Gibbs LDA", "variational LDA"], "n_topics": 5, "ks": [3, 9]},
+        "perplexity": perplexity,
+        "paper_a": a,
+        "readings_a": a,
+        "paper_b": b,
+        "readings_b": b,
+    }
 
 
 @pytest.fixture

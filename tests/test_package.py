@@ -11,6 +11,7 @@ LAYERS = [
     {"text"},
     {"graph"},
     {"selection", "propagation", "clustering"},
+    {"estimators"},
     {"plots"},
     {"experiments"},
 ]

@@ -1,6 +1,7 @@
 """Check the reader's parameters, find the corpus, and leave the stamps that tell make of both."""
 
 import argparse
+import hashlib
 import json
 import sys
 from pathlib import Path
@@ -11,19 +12,31 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from book.tools.files import write_if_changed
-from ssl_lib import CorpusUnavailableError, load_reuters, load_sample
+from ssl_lib import CorpusUnavailableError
 from ssl_lib.experiments.lda import PerplexitySettings
 from ssl_lib.experiments.paper_a.settings import PaperASettings
 from ssl_lib.experiments.paper_b.settings import PaperBSettings
 from ssl_lib.experiments.readings import ReadingsASettings, ReadingsBSettings
 from ssl_lib.experiments.settings import Settings
+from ssl_lib.experiments.studies import (
+    AblationSettings,
+    ComparisonSettings,
+    ExamplesSettings,
+    QuestionsSettings,
+)
 from ssl_lib.experiments.trials import digest
+from ssl_lib.text.benchmarks import CORPORA
+from ssl_lib.text.download import locate
 
 PROTOCOLS: dict[str, type[Settings]] = {"paper_a": PaperASettings, "paper_b": PaperBSettings}
 STUDIES: dict[str, type[Settings]] = {
     "perplexity": PerplexitySettings,
     "readings_a": ReadingsASettings,
     "readings_b": ReadingsBSettings,
+    "comparison": ComparisonSettings,
+    "ablation": AblationSettings,
+    "examples": ExamplesSettings,
+    "questions": QuestionsSettings,
 }
 EXPERIMENTS = PROTOCOLS | STUDIES
 
@@ -65,30 +78,40 @@ def settings_for(name: str, given: dict[str, Any]) -> Settings:
 
 def plan(params: dict[str, Settings], download: bool, everything: bool) -> None:
     """A long study is wanted only if the reader gave it parameters, or asked for everything."""
-    corpora = {"sample": load_sample()}
-    try:
-        corpora["reuters"] = load_reuters(download=download)
-    except CorpusUnavailableError as error:
-        if everything:
-            raise
-        print(f"Reuters-21578 is not available.\n{error}")
-    contents = {
-        name: digest([c.ids, c.texts, c.labels, c.train.tolist()]) for name, c in corpora.items()
-    }
-    _stamp("corpus", contents)
+    chosen = {name: params.get(name) or settings_for(name, {}) for name in EXPERIMENTS}
+    asked = [name for name in EXPERIMENTS if everything or name in PROTOCOLS or name in params]
+    needed = {corpus for name in asked for corpus in chosen[name].corpus_names()}
+    contents = {}
+    for corpus, (_, sources) in CORPORA.items():
+        try:
+            paths = [locate(s, download=download and corpus in needed) for s in sources]
+            contents[corpus] = _fingerprint(paths or [Path("ssl_lib/text/sample.csv")])
+        except CorpusUnavailableError as error:
+            if everything:
+                raise
+            if corpus in needed:
+                print(f"The corpus {corpus} is not available.\n{error}")
+    _stamp("corpus", {"reuters": contents.get("reuters")})
 
-    runnable, wanted = [], []
-    for name in EXPERIMENTS:
-        settings = params.get(name) or settings_for(name, {})
-        if settings.corpus in corpora:
-            _stamp(name, {"parameters": settings.model_dump(), "corpus": contents[settings.corpus]})
+    runnable = []
+    for name, settings in chosen.items():
+        if contents.keys() >= set(settings.corpus_names()):
+            inputs = [contents[corpus] for corpus in settings.corpus_names()]
+            inputs.append(_fingerprint(settings.own_files()))
+            _stamp(name, {"parameters": settings.model_dump(mode="json"), "inputs": inputs})
             runnable.append(name)
-            if everything or name in PROTOCOLS or name in params:
-                wanted.append(name)
         elif name in params:
-            print(f"Your parameters for {name} were NOT applied: it cannot run without the corpus.")
+            print(f"Your parameters for {name} were NOT applied: it cannot run without its corpus.")
+    wanted = [name for name in asked if name in runnable]
     lists = f"RUNNABLE := {' '.join(runnable)}\nWANTED := {' '.join(wanted)}\n"
     write_if_changed(Path("_build/plan.mk"), lists.encode())
+
+
+def _fingerprint(paths: list[Path]) -> str:
+    files = [
+        file for path in paths for file in (sorted(path.glob("*.sgm")) if path.is_dir() else [path])
+    ]
+    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
 
 
 def _stamp(name: str, content: dict[str, Any]) -> None:
@@ -108,5 +131,5 @@ if __name__ == "__main__":
         sys.exit(f"{args.params}: {error}")
     try:
         plan(chosen, args.download == "yes", args.everything)
-    except (CorpusUnavailableError, ValueError) as error:
+    except (OSError, ValueError) as error:
         sys.exit(str(error))

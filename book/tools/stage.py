@@ -7,6 +7,7 @@ from pathlib import Path
 from book.tools.files import write_if_changed
 from book.tools.plan import EXPERIMENTS, PROTOCOLS
 from ssl_lib.experiments.pages import ORIGINS, STAGED
+from ssl_lib.experiments.settings import OneCorpus
 
 
 def stage(name: str, origin: str) -> None:
@@ -25,7 +26,7 @@ if __name__ == "__main__":
     for name in EXPERIMENTS:
         if name in args.fresh:
             stage(name, "fresh")
-        elif name not in args.runnable:
+        elif name not in args.runnable and issubclass(EXPERIMENTS[name], OneCorpus):
             stage(name, "no corpus")
         elif name in PROTOCOLS:
             raise SystemExit(f"The sources of {name} changed while it ran. Run make again")

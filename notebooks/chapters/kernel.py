@@ -105,13 +105,14 @@ show(
 #
 # Everything but the last line is linear in $K$, which makes this a *semidefinite program*, or SDP.
 # The mean of two feasible kernels is feasible, so the problem is convex, and has no false minimum
-# to get stuck in. The paper takes this program from earlier work, and calls it KK-MEANS when it is
-# followed by clustering.
+# to get stuck in. The paper credits this program to Li, Liu and Tang (2008), and calls it KK-MEANS
+# when it is followed by clustering.
 #
 # :::{admonition} Our reading
-# The paper calls $S$ and $K$ distances, but $k_{ii} = 1$ makes sense only for a similarity. We
-# take $d_{\text{must}} = 1$ and $d_{\text{cannot}} = 0$, a zero diagonal for $S$, and
-# $D^{-1/2} = 0$ for a document that is similar to no other. {doc}`paper_b` tries other choices.
+# The paper calls $S$ and $K$ distances, but its $k_{ii} = 1$, and its $d_{\text{must}} = 1$ for the
+# cosine, make sense only for a similarity. We take $d_{\text{cannot}} = 0$, a zero diagonal for
+# $S$, and $D^{-1/2} = 0$ for a document that is similar to no other. {doc}`paper_b` tries other
+# choices.
 # :::
 #
 # ## In cvxpy
@@ -163,10 +164,23 @@ assert_allclose(floor, kernel.objective, atol=1e-5)
 print(f"floor {floor:.5f}, objective {kernel.objective:.5f}")
 
 # %% [markdown]
-# `learn_kernel` finds its own floor, and returns the distance to it as `gap`. If the gap will not
-# close, the least eigenvector of $Z$ points downhill, and the solver adds it as a new coordinate.
-# If the floor rises above $2n$, which no kernel's objective can exceed, it has proved that the
-# constraints cannot all hold.
+# `learn_kernel` finds its own floor, and returns the distance to it as `gap`. The same matrix helps
+# in two more ways.
+#
+# **When more coordinates are needed.** Suppose that $Z$ has a negative eigenvalue, with eigenvector
+# $u$. Adding $\varepsilon u$ to $V$ as a new column adds $\varepsilon^2 uu^\top$ to $K$, and so
+# changes $Z \bullet K$ by $\varepsilon^2 u^\top Z u < 0$. That is a way downhill, and the solver
+# takes it.
+#
+# **When there is no answer.** For any $z$, expanding the square gives
+#
+# $$
+# z^\top (2I - \bar L)\, z \;\ge\; \tfrac12 \sum_{i,j} s_{ij}
+#   \left(\frac{z_i}{\sqrt{D_{ii}}} + \frac{z_j}{\sqrt{D_{jj}}}\right)^2 \;\ge\; 0.
+# $$
+#
+# Summing over the columns of $V$ shows that $\bar L \bullet K \le 2n$ for every kernel. So a floor
+# above $2n$ proves that the constraints cannot all hold.
 #
 # ## Clustering the sample
 #
@@ -208,10 +222,16 @@ show(
 )
 
 # %% [markdown]
-# To get clusters, the paper runs *k-medoids* on the distances $\sqrt{2 - 2k_{ij}}$. It picks some
+# To get clusters, the paper runs *k-medoids* on the kernel. It picks some
 # documents at random as centres, or medoids, and then repeats two steps: each document joins its
 # nearest medoid, and each cluster makes a medoid of the member with the least total distance to the
 # others.
+#
+# :::{admonition} Our reading
+# The paper does not say how a similarity becomes a distance. We take the distance between the
+# arrows' tips, $\sqrt{2 - 2k_{ij}}$. The choice matters, and {doc}`paper_b` also tries
+# $1 - k_{ij}$.
+# :::
 #
 # Clusters have no names, so we compare them with the true categories by how much the one tells
 # about the other. With $H$ for the entropy of the group sizes, as in {doc}`topics`, the *normalised

@@ -23,7 +23,7 @@ import seaborn as sns
 from ssl_lib.experiments.claims import estimate, judge
 from ssl_lib.experiments.pages import published, results, reuters_at_hand
 from ssl_lib.experiments.readings import OURS
-from ssl_lib.plots import COLORS, GREY, say, show, show_table, subplots
+from ssl_lib.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
 
 table, run = results("paper_a")
 
@@ -240,9 +240,10 @@ show_table(
 # ## Could another reading explain a difference?
 #
 # The paper leaves many points open, and the earlier chapters have marked how we read each. Perhaps
-# we guessed wrongly. So we ran the protocol again for each point, with only that one changed. To
-# explain the paper's result, a reading must do two things: bring the score at $\alpha = 0$ down to
-# the paper's level, and make the blend raise it.
+# we guessed wrongly. So we ran the protocol again for the main ones, changing one at a time. (One
+# row is a departure and no reading: the paper does tune each category apart.) To explain the
+# paper's result, a reading must do two things: bring the score at $\alpha = 0$ down to the paper's
+# level, and make the blend raise it.
 
 # %% tags=["remove-input"]
 readings, _ = results("readings_a")
@@ -261,15 +262,9 @@ papers = (
     reported.get(high, np.nan) - reported.get(low, np.nan),
 )
 for ax, found, paper in zip(axes, (levels, gains), papers, strict=True):
-    means, margins = (
-        [e.mean for e in found.values()],
-        [e.high - e.mean for e in found.values()],
-    )
-    ax.errorbar(means, list(found), xerr=margins, fmt="o", markersize=4)
+    draw_intervals(ax, found, zero=found is gains)
     ax.axvline(paper, color=COLORS[1], linestyle="--")
-    ax.grid(axis="y", color="0.92")
-axes[1].axvline(0, color=GREY, linewidth=0.8)
-axes[0].set(xlabel=f"macro PRBEP at α = {low:g}", ylim=(len(studied) - 0.5, -0.5))
+axes[0].set(xlabel=f"macro PRBEP at α = {low:g}")
 axes[1].set(xlabel=f"gain from α = {low:g} to {high:g}")
 show(
     figure,
@@ -303,9 +298,11 @@ show_table(every, digits=1)
 # %% [markdown]
 # Two of these need a word. *As printed*, eq. 3 is $r(u) = d\,c(u)\,r(u) + (1-d)/N$, where $c(u)$ is
 # the sum of row $u$ of $P$. Iterating it ranks the stories by $c(u)$, which is a sensible
-# centrality. Solving it gives $r(u) \propto 1 / (1 - d\,c(u))$, which is *negative* for the most
-# central stories, so it passes them over. And the *filler words* are those that follow a headline
-# with no body in the corpus's files. If they are kept, all such stories resemble each other.
+# centrality. Solving it gives $r(u) \propto 1 / (1 - d\,c(u))$, which is *negative* where
+# $c(u) > 1/d$, and there the iteration diverges. Those are the most central stories, so it passes
+# them over. Cosines vary more than topic similarities do, so this strikes hardest at $\alpha = 0$.
+# And the *filler words* are those that follow a headline with no body in the corpus's files. If
+# they are kept, all such stories resemble each other.
 #
 # We changed one point at a time. Several changes together, or one that we did not think of, could
 # do what none of these does alone.
@@ -320,29 +317,30 @@ show_table(every, digits=1)
 #
 # ## Exercises
 #
-# **1. In code.** Tuning and scoring on the same labels flatters a method. Set `flattery` to the
-# mean best PRBEP on the tuning set (`grid`), less the mean PRBEP on the scored sets.
+# **1. In code.** Scores drop from the tuning set to the others. Set `drop` to the mean best PRBEP
+# on the tuning set (`grid`), less the mean PRBEP on the scored sets.
 
 # %% tags=["solution"]
 best = grid.groupby(["category", "alpha"])["prbep"].max()
-flattery = best.mean() - macro[alphas].mean(axis=None)
-print(f"{flattery:+.1f} points")
+drop = best.mean() - macro[alphas].mean(axis=None)
+print(f"{drop:+.1f} points")
 
 # %% tags=["check"]
 tuned = grid.merge(ours.loc[ours["set"] == 1, ["category", "alpha", "k", "lam"]])
 scored = ours[(ours["set"] > 0) & ours["alpha"].notna()]
 expected = tuned["prbep"].mean() - scored["prbep"].mean()
-assert np.isclose(flattery, expected), (
+assert np.isclose(drop, expected), (
     "Take the best cell of each category and α, then the mean."
 )
 
 # %% [markdown]
-# **2. By thought.** Does that difference measure all the harm of tuning on the test labels?
+# **2. By thought.** What causes that drop? Does it measure the harm of tuning on the test labels?
 #
 # :::{dropdown} Solution
-# No. The scored sets have other quotas, but the same test stories and mostly the same examples. A
-# cell that suits those stories by chance keeps its luck on every set. Measuring that needs stories
-# that the tuning never saw.
+# It has two causes: the best of many cells is lucky on its own set, and that set's quotas may be
+# better or worse than most. It does not measure the harm, since both sides use the same test
+# stories. A cell that suits those stories by chance keeps its luck on every set. Measuring that
+# needs stories that the tuning never saw, as in {doc}`questions`.
 # :::
 #
 # **3. To explore.** Run the book with another `seed` ({doc}`../rerunning`). Which verdicts below
@@ -359,7 +357,9 @@ assert np.isclose(flattery, expected), (
 # Each claim says that some difference in PRBEP is above 0. We take that difference set by set, and
 # give its mean and 95% interval. The claim *holds* if the interval lies above 0, *fails* if it lies
 # below, and is otherwise *undecided*. For a claim about several values of $\alpha$, we show the one
-# that speaks most against it. The intervals are not widened for the number of comparisons.
+# that speaks most against it; only the rows on single categories take a mean over $\alpha$ (for
+# grain without $\alpha = 1$, which the paper excepts). The intervals are not widened for the number
+# of comparisons.
 
 
 # %% tags=["hide-input"]
@@ -367,14 +367,19 @@ def claims(rows):
     macro = by_set(rows)
 
     def beats(winners, loser):
-        tested = [a for a in winners if a in macro and loser in macro]
         against = loser if loser == "random" else f"α = {loser:g}"
-        return {f"α = {a:g} less {against}": macro[a] - macro[loser] for a in tested}
+        return {
+            f"α = {a:g} less {against}": macro[a] - macro[loser]
+            if {a, loser} <= set(macro)
+            else None
+            for a in winners
+        }
 
-    rivals = [a for a in alphas if a != 0.6]
+    papers = [tenth / 10 for tenth in range(11)]
+    rivals = [a for a in papers if a != 0.6]
     blends = [0.2, 0.4, 0.6, 0.7, 0.9]
     listed = {
-        "Every α > 0 beats words alone": beats([a for a in alphas if a > 0], 0),
+        "Every α > 0 beats words alone": beats(papers[1:], 0),
         "α = 0.6 beats words alone (paper: +11.1)": beats([0.6], 0),
         "Topics alone beat words alone (paper: +7.6)": beats([1], 0),
         "α = 0.6 beats topics alone (paper: +3.5)": beats([0.6], 1),
@@ -384,16 +389,18 @@ def claims(rows):
         },
     }
     for name, trend in trends[trends != "no clear trend"].items():
-        claim = f"{trend.capitalize()} {name}"
+        claim = f"{trend.capitalize()} {name}, on the mean over α"
+        scores, above = by_set(rows[rows["category"] == name]), papers[1:]
+        if name == "grain":  # the paper excepts α = 1 here
+            above = above[:-1]
         listed[claim] = {}
-        if name in categories and 0 in macro and len(alphas) > 1:
-            scores = by_set(rows[rows["category"] == name])
-            gain = scores[alphas[1:]].mean(axis=1) - scores[0]
+        if {0, *above} <= set(scores):
+            gain = scores[above].mean(axis=1) - scores[0]
             helps = trend == "topics help"
             listed[claim] = (
                 {"α > 0 less α = 0": gain} if helps else {"α = 0 less α > 0": -gain}
             )
-    listed["TopicRank beats random examples (implied)"] = beats(alphas, "random")
+    listed["TopicRank beats random examples (implied)"] = beats(papers, "random")
     return pd.DataFrame(
         judge(claim, differences, "+.1f") for claim, differences in listed.items()
     )

@@ -23,7 +23,7 @@ import seaborn as sns
 from ssl_lib.experiments.claims import estimate, judge
 from ssl_lib.experiments.pages import published, results
 from ssl_lib.experiments.paper_b.protocol import METHODS, SPECTRAL_NEIGHBORS
-from ssl_lib.plots import COLORS, GREY, say, show, show_table, subplots
+from ssl_lib.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
 
 table, run = results("paper_b")
 
@@ -163,9 +163,10 @@ say(
 # %% [markdown]
 # ## Could another reading explain a difference?
 #
-# We ran the protocol again for each point that the paper leaves open, with only that one changed.
-# To explain the paper's result, a reading must bring KK-MEANS to the paper's level, and make
-# neighbour constraints raise it. Here we pool the numbers of links.
+# We ran the protocol again for the main points that the paper leaves open, changing one at a time.
+# (The row with three neighbours is a departure: the paper states one.) To explain the paper's
+# result, a reading must bring KK-MEANS to the paper's level, and make neighbour constraints raise
+# it. Here we pool the numbers of links.
 
 # %% tags=["remove-input"]
 readings, study = results("readings_b")
@@ -195,20 +196,10 @@ figure, (left, right) = subplots(1, 2, height=1.4 + 0.27 * len(studied), sharey=
 series = [(left, KK, levels, 0), (right, PROSE, gains[PROSE], -0.12)]
 series += [(right, PRINTED, gains[PRINTED], 0.12)]
 for color, (ax, method, row, shift) in zip(COLORS, series, strict=False):
-    means, margins = (
-        [e.mean for e in row.values()],
-        [e.high - e.mean for e in row.values()],
-    )
-    heights = np.arange(len(row)) + shift
-    ax.errorbar(
-        means, heights, xerr=margins, fmt="o", markersize=4, color=color, label=method
-    )
-    ax.grid(True, axis="y", color="0.92")
+    draw_intervals(ax, row, zero=ax is right, shift=shift, color=color, label=method)
 left.axvline(claimed[KK], color=GREY, linestyle="--", label="the paper")
 right.axvline(claimed["NKK-MEANS"] - claimed[KK], color=GREY, linestyle="--")
-right.axvline(0, color=GREY, linewidth=0.8)
-left.set_yticks(range(len(studied)), list(studied))
-left.set(xlabel="mean NMI of KK-MEANS", ylim=(len(studied) - 0.5, -0.5))
+left.set(xlabel="mean NMI of KK-MEANS")
 right.set(xlabel="gain from neighbour constraints")
 figure.legend(loc="outside lower center", ncols=4)
 show(
@@ -229,6 +220,16 @@ for method, row in gains.items():
         f"- {method} beats KK-MEANS under **{len(rising)} of the {len(row)}** readings"
         + (f": {'; '.join(rising)}." if rising else ".")
     ]
+matching = [
+    name
+    for name in levels
+    if abs(levels[name].mean - claimed[KK]) <= 0.03
+    and any(row[name].verdict == "holds" for row in gains.values())
+]
+lines += [
+    "- Readings under which the constraints help, and KK-MEANS is within 0.03 of the paper's "
+    f"level: **{'; '.join(matching) or 'none'}**."
+]
 spectral = readings[readings["method"] == "spectral"].groupby("reading")["nmi"].mean()
 if len(spectral):
     lines += [
@@ -243,9 +244,9 @@ every["infeasible sets"] = readings["nmi"].isna().groupby(readings["reading"]).s
 show_table(every.rename_axis(columns=None), digits=3)
 
 # %% [markdown]
-# One reading, marked *hindsight*, makes two changes at once. We paired them after seeing that one
-# lowers the level and the other raises the gain. A match found that way shows what the authors
-# *may* have done. It is weak evidence that they did, and our own reading stays as it was.
+# The reading marked *hindsight* makes two changes at once. We paired them after seeing the others,
+# so even a match from it would be weak evidence. Other combinations, or a reading that we did not
+# think of, could do what these do not.
 #
 # ## Where this comparison breaks
 #
@@ -295,20 +296,39 @@ assert np.isclose(unpaired**2 - paired**2, shared, equal_nan=True), (
 # set, and give its mean and 95% interval. The claim *holds* if the interval lies above 0, *fails*
 # if it lies below, and is otherwise *undecided*. The intervals are not widened for the number of
 # comparisons.
+#
+# Scoring an all-ones kernel as 0 is our choice, and at few links it can decide a verdict. So the
+# last column judges each claim again without those sets. Trust a verdict only where the two agree.
+
 
 # %% tags=["hide-input"]
-listed = {}
-for method in (PROSE, PRINTED):
-    for n in counts:
-        gain = (paper["NKK-MEANS"] - paper[KK]).get(n)
-        source = f"paper: {gain:+.3f}" if gain else "not in the paper"
-        claim = f"{method} beats KK-MEANS at {n} link{'s' * (n > 1)} ({source})"
-        listed[claim] = {"NKK less KK": nmi[method, n] - nmi[KK, n]}
-few, many = counts[0], counts[-1]
-for method in METHODS:
-    more = {f"{many} links less {few}": nmi[method, many] - nmi[method, few]}
-    listed[f"More links help {method}"] = more if few < many else {}
-for baseline in unlinked:
-    claim = f"{PROSE} beats {baseline} with no links (not in the paper)"
-    listed[claim] = {f"{many} links less none": nmi[PROSE, many] - unlinked[baseline]}
-show_table(pd.DataFrame(judge(*claim, "+.3f") for claim in listed.items()), index=False)
+def claims(nmi):
+    listed = {}
+    for method in (PROSE, PRINTED):
+        for n in counts:
+            gain = (paper["NKK-MEANS"] - paper[KK]).get(n)
+            source = f"paper: {gain:+.3f}" if gain else "not in the paper"
+            claim = f"{method} beats KK-MEANS at {n} link{'s' * (n > 1)} ({source})"
+            listed[claim] = {"NKK less KK": nmi[method, n] - nmi[KK, n]}
+    few, many = counts[0], counts[-1]
+    for method in METHODS:
+        more = {f"{many} links less {few}": nmi[method, many] - nmi[method, few]}
+        listed[f"More links help {method} (implied by Table 1)"] = (
+            more if few < many else {}
+        )
+    for baseline in unlinked:
+        claim = f"{PROSE} beats {baseline} with no links (not in the paper)"
+        listed[claim] = {
+            f"{many} links less none": nmi[PROSE, many] - unlinked[baseline]
+        }
+    return pd.DataFrame(judge(*claim, "+.3f") for claim in listed.items())
+
+
+verdicts = claims(nmi)
+ones = (
+    linked.pivot(index="link_set", columns=["method", "n_links"], values="status")
+    == "all ones"
+)
+other = claims(nmi.mask(ones))
+verdicts["Without all-ones sets"] = other["Verdict"] + "\n" + other["Measured"]
+show_table(verdicts, index=False)

@@ -95,8 +95,8 @@ show(
 # $$
 #
 # The second line uses the symmetry of $W$, by which the terms in $f_i^2$ and in $f_j^2$ have equal
-# sums. The matrix $L = D - W$ is the graph's *Laplacian*. The paper now sets $y_i = 0$ for
-# unlabelled documents and writes
+# sums. The matrix $L = D - W$ is the graph's *Laplacian*. The paper now rewrites eq. 4 with a $y_i$
+# for every document, which we take as 0 where there is no label:
 #
 # $$
 # J(f) = \lVert y - f \rVert^2 + \lambda f^\top L f. \tag{5}
@@ -131,7 +131,10 @@ show(
 # (C + \lambda L) f = C y.
 # $$
 #
-# Now an unlabelled score is exactly the weighted mean of its neighbours' scores.
+# Now an unlabelled score is exactly the weighted mean of its neighbours' scores. But is this matrix
+# invertible? $f^\top (C + \lambda L) f$ is 0 only if $f$ is 0 on the labelled documents and equal
+# at the two ends of every edge. That forces $f = 0$ exactly when every document has a path to a
+# label. On an island with no label any constant would do, and the library returns 0 there.
 #
 # :::{admonition} Our reading
 # Eq. 6 is what the paper solves, so it is "the paper's method" in this book. The paper does not

@@ -12,6 +12,9 @@
 # You have hundreds of stories about grain, and may show a learner only two. Which two? Paper A
 # {cite:p}`eriguchi` answers: the most central ones, those that many other central stories resemble.
 #
+# The paper credits the method, TopicRank, to Kitajima and Kobayashi (2012), who used it to pick the
+# sentences of a summary.
+#
 # By the end of this chapter you will be able to compute that centrality in two ways, as a random
 # walk and as a linear system, and say what it costs in labels.
 

@@ -210,6 +210,10 @@ show(
 )
 
 # %% [markdown]
+# Compare the topics with the categories. LDA looks for words that occur together, and knows nothing
+# of our purpose. Company results and takeovers use much the same words, so it may well merge those
+# two, and spend a topic on leftovers.
+#
 # ## How many topics?
 #
 # A good model is not surprised by text that it has never seen. If it gives the $m$ words of some

@@ -252,5 +252,5 @@ assert np.allclose(S[rows, neighbour], np.sort(S)[:, -2]), (
 #
 # :::{dropdown} What to look for
 # The two steps do overlapping work, since most stop words also have a low idf. Take both away, and
-# "the" becomes the largest entry of nearly every vector.
+# "the" becomes the largest entry of many vectors.
 # :::

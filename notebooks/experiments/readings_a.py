@@ -207,8 +207,8 @@ table = table[[*key, "k", "lam", "prbep"]]
 # %%
 check = SpotCheck(
     parameters={
-        "readings": list(table["reading"].unique()[::7]),
-        "alphas": settings.alphas[:1],
+        "readings": list(table["reading"].unique()[::9]),
+        "alphas": settings.alphas[1:2] or settings.alphas,
         "n_sets": 3,
     },
     key=key,

@@ -38,6 +38,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 from ssl_lib import cosine_similarity, nmi, tfidf, tokenize
+from ssl_lib.clustering.low_rank import solve_low_rank
 from ssl_lib.experiments.paper_b.protocol import KEY, run_paper_b
 from ssl_lib.experiments.paper_b.settings import Reading
 from ssl_lib.experiments.readings import OURS, ReadingsBSettings, run_readings
@@ -138,6 +139,19 @@ class CosinesWhenAllOnes(Reading):
         return distances if distances.any() else np.sqrt(2 - 2 * S) * (1 - np.eye(len(S)))
 
 
+class NoiseWhenAllOnes(Reading):
+    """Cluster whatever a solver leaves when it is run on a problem whose answer is all ones."""
+
+    def problem(self, stated, S):
+        self.stated = stated
+        return stated
+
+    def distances(self, kernel, S):
+        if (kernel.factor == 1).all():
+            kernel = replace(kernel, factor=solve_low_rank(self.stated)[0])
+        return kernel.distances()
+
+
 class SwappingMedoids(Reading):
     def cluster(self, distances, n_clusters, seed):
         result = kmedoids.fasterpam(distances, n_clusters, random_state=seed % 2**31, n_cpu=1)
@@ -172,9 +186,10 @@ READINGS = {
     "diagonal of S kept": DiagonalKept,
     "S holds distances": DistancesInS,
     "d_cannot = -1": OppositeCannotLinks,
-    "three neighbours": ThreeNeighbors,
+    "three neighbours (a departure)": ThreeNeighbors,
     "cluster on 1 - k": OneMinusK,
     "cosines when K is all ones": CosinesWhenAllOnes,
+    "solver noise when K is all ones": NoiseWhenAllOnes,
     "k-medoids by swaps": SwappingMedoids,
     "best run of k-medoids": BestRun,
     "NMI over the larger entropy": LargerEntropy,
@@ -188,7 +203,7 @@ table = run_readings(run_paper_b, settings, READINGS)[["reading", *KEY, "nmi"]]
 
 # %%
 check = SpotCheck(
-    parameters={"readings": list(table["reading"].unique()[::4]), "n_link_sets": 2},
+    parameters={"readings": list(table["reading"].unique()[::5]), "n_link_sets": 2},
     key=["reading", *KEY],
     tolerance={"nmi": 0.02},
 )

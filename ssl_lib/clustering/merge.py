@@ -44,15 +44,26 @@ def merge(problem: KernelProblem) -> MergedProblem:
     np.maximum.at(low, slot, lower)
     np.minimum.at(high, slot, upper)
     for clash in np.flatnonzero(low > high + _ROUNDING):
-        named = ", ".join(f"({i}, {j})" for i, j in np.unique(pairs[slot == clash], axis=0))
+        above = np.flatnonzero(slot == clash)[upper[slot == clash].argmin()]
+        below = np.flatnonzero(slot == clash)[lower[slot == clash].argmax()]
+        if within[clash]:
+            conflict = f"ties the pair {_named(pairs[above])} together, and also holds it apart"
+        else:
+            conflict = (
+                f"makes the pairs {_named(pairs[below])} and {_named(pairs[above])} alike, yet "
+                f"holds the one above {low[clash]:.3g} and the other below {high[clash]:.3g}"
+            )
         raise InfeasibleError(
-            f"The problem is infeasible: the links and neighbour bounds ask the kernel at {named} "
-            f"to be at least {low[clash]:.3g} and at most {high[clash]:.3g}. "
+            f"The problem is infeasible: with its links and neighbour bounds, it {conflict}. "
             "link_neighbors=0 drops the bounds"
         )
     expand = sparse.csr_array((sign, (np.arange(n), group)))
     cost = -(expand.T @ problem.similarity @ expand)
     return MergedProblem(expand, cost, merged[~within], low[~within], high[~within])
+
+
+def _named(pair: Ints) -> str:
+    return f"({pair[0]}, {pair[1]})"
 
 
 def _groups(n: int, equal: Ints, opposite: Ints) -> tuple[Ints, Floats]:

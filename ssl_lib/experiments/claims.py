@@ -41,20 +41,38 @@ def estimate(values: ArrayLike) -> Estimate:
     return Estimate(mean, mean - margin, mean + margin, len(sample))
 
 
-def judge(claim: str, differences: Mapping[str, pd.Series], spec: str) -> dict[str, str]:
+def judge(claim: str, differences: Mapping[str, pd.Series | None], spec: str) -> dict[str, str]:
     """A row of a table of claims. The claim is that every named difference is above 0.
 
-    The row shows the difference that speaks most against it. With none, the run did not test it.
+    The row shows the difference that speaks most against it. None stands for a difference that the
+    run did not measure: the claim can then fail on the others, but cannot hold.
     """
-    estimates = {name: estimate(values) for name, values in differences.items()}
-    if not estimates:
+    found = {name: estimate(values) for name, values in differences.items() if values is not None}
+    if not found:
         return {"Claim": claim, "Difference": "", "Measured": "", "Verdict": "not tested"}
     order = ["fails", "undecided", "holds"]
-    name = min(
-        estimates, key=lambda key: (order.index(estimates[key].verdict), estimates[key].mean)
+    name = min(found, key=lambda key: (order.index(found[key].verdict), found[key].mean))
+    verdict, measured = found[name].verdict, format(found[name], spec)
+    if len(found) < len(differences):
+        name += f" ({len(found)} of {len(differences)} run)"
+        verdict = verdict if verdict == "fails" else "not tested"
+    elif len(found) > 1:
+        name += f" (weakest of {len(found)})"
+    return {"Claim": claim, "Difference": name, "Measured": measured, "Verdict": verdict}
+
+
+def paired_differences(comparison: pd.DataFrame) -> pd.DataFrame:
+    """Each pipeline's mean accuracy in points, and its difference from ours, seed by seed."""
+    features = comparison["vectors"].where(comparison["vectors"] == "sentences", "words")
+    table = comparison.assign(features=features, accuracy=100 * comparison["accuracy"])
+    pair = ["corpus", "features", "n_labels", "seed"]
+    ours = table.query("selection == 'suggest_labels' and classifier == 'GraphClassifier'")
+    table = table.merge(
+        ours[[*pair, "accuracy"]].drop_duplicates(pair), on=pair, suffixes=("", "_ours")
     )
-    weakest = estimates[name]
-    if len(estimates) > 1:
-        name += f" (weakest of {len(estimates)})"
-    measured = format(weakest, spec)
-    return {"Claim": claim, "Difference": name, "Measured": measured, "Verdict": weakest.verdict}
+    table["difference"] = table["accuracy"] - table["accuracy_ours"]
+    pipelines = table.groupby(["corpus", "n_labels", "vectors", "selection", "classifier"])
+    return pipelines.agg(
+        accuracy=("accuracy", "mean"),
+        difference=("difference", lambda values: format(estimate(values), "+.1f")),
+    ).round(1)

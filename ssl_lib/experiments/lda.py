@@ -12,13 +12,13 @@ from joblib import Memory
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from ssl_lib.basics.checks import Floats
-from ssl_lib.experiments.settings import Settings, Several
+from ssl_lib.experiments.settings import OneCorpus, Several
 from ssl_lib.experiments.trials import digest, run_trials, trial_seed
 from ssl_lib.text import topics
 from ssl_lib.text.tokens import Tokens, tokenize
 
 
-class LDASettings(Settings):
+class LDASettings(OneCorpus):
     lda_runs: PositiveInt
     lda_iterations: PositiveInt
     topic_prior: PositiveFloat

@@ -15,7 +15,7 @@ ORIGINS = {
     "fresh": "a fresh run, made on the computer that built this book.",
     "no corpus": "the recorded run in book/results/, because Reuters-21578 was not available.",
     "long study": "the recorded run in book/results/. It is a long study: `make experiments` "
-    "reruns it.",
+    "reruns it, after finding its corpora in SSL_LIB_DATA or downloading them.",
     "not built": "the recorded run in book/results/, because `make book` has not been run here.",
 }
 
@@ -41,8 +41,8 @@ def results(name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     note = f"**The `{name}` results on this page come from {ORIGINS[origin]}**"
     if origin == "no corpus":
         note += f" With a network, `make book` downloads it. By hand: {REUTERS.advice()}"
-    if parameters["corpus"] == "sample":
-        note += " **It used the synthetic sample corpus, so it says nothing about the paper.**"
+    if "sample" in parameters.get("corpora", [parameters.get("corpus")]):
+        note += " **It used the synthetic sample corpus, which is no evidence about real texts.**"
     note += (
         f"\n\nFinished {run['finished']} on {hardware['cores']} cores "
         f"({hardware['processor']}, {hardware['system']})."

@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 
+from ssl_lib.text.benchmarks import CorpusName, load_corpus
 from ssl_lib.text.corpus import Corpus
-from ssl_lib.text.reuters import load_reuters
-from ssl_lib.text.sample import load_sample
 
 T = TypeVar("T")
 
@@ -37,7 +36,6 @@ class Settings(BaseModel):
         extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True
     )
 
-    corpus: Literal["reuters", "sample"]
     seed: int
     output: Path = Field(exclude=True)
     n_jobs: int = Field(exclude=True)
@@ -61,8 +59,23 @@ class Settings(BaseModel):
             )
         return cls(**{name: namespace[name] for name in cls.model_fields})
 
+    def corpus_names(self) -> list[CorpusName]:
+        """The named corpora that the experiment reads."""
+        raise NotImplementedError
+
+    def own_files(self) -> list[Path]:
+        """The reader's own files that it depends on."""
+        return []
+
+
+class OneCorpus(Settings):
+    corpus: Literal["reuters", "sample"]
+
+    def corpus_names(self) -> list[CorpusName]:
+        return [self.corpus]
+
     def load_corpus(self) -> Corpus:
-        return load_reuters() if self.corpus == "reuters" else load_sample()
+        return load_corpus(self.corpus)
 
 
 def assigned_names(code: str) -> list[str]:

@@ -5,7 +5,7 @@ import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ import pandas as pd
 from ssl_lib.experiments.settings import Settings
 
 FORMAT = 1
-_PACKAGES = ("numpy", "scipy", "scikit-learn", "nltk", "gensim", "tomotopy", "kmedoids")
+_PACKAGES = {"numpy", "scipy", "scikit-learn", "nltk", "gensim", "tomotopy", "kmedoids"}
+_PACKAGES |= {"graphlearning", "scikit-activeml", "sentence-transformers", "torch"}
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,12 @@ def write_table(table: pd.DataFrame, settings: Settings, check: SpotCheck) -> No
     """Write the table to `settings.output`. If the CSV file exists, both files are whole."""
     from cpuinfo import get_cpu_info
 
+    installed = {d.name: d.version for d in distributions() if d.name in _PACKAGES}
     run = {
         "format": FORMAT,
         "finished": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
         "parameters": settings.model_dump(mode="json"),
-        "versions": {"python": platform.python_version()} | {p: version(p) for p in _PACKAGES},
+        "versions": {"python": platform.python_version()} | dict(sorted(installed.items())),
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",
             "processor": get_cpu_info().get("brand_raw", "unknown processor"),
@@ -58,7 +60,9 @@ def write_table(table: pd.DataFrame, settings: Settings, check: SpotCheck) -> No
 
 def read_table(path: str | Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     """A table, and the description of the run that made it."""
-    table = pd.read_csv(path, keep_default_na=False, na_values=[""], dtype={"documents": str})
+    table = pd.read_csv(
+        path, keep_default_na=False, na_values=[""], dtype={"documents": str, "corpus": str}
+    )
     run = json.loads(Path(path).with_suffix(".json").read_text(encoding="utf-8"))
     if run["format"] != FORMAT:
         raise ValueError(f"{path} has format {run['format']}; this ssl_lib reads format {FORMAT}")

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ssl_lib.basics.checks import Floats, Matrix
+from ssl_lib.basics.linalg import ratio
 
 
 def without_loops(W: Matrix) -> Matrix:
@@ -22,15 +23,10 @@ def degrees(W: Matrix) -> Floats:
     return W @ np.ones(W.shape[1])
 
 
-def reciprocal(values: Floats) -> Floats:
-    """1 / values, and 0 where a value is 0."""
-    return np.divide(1, values, out=np.zeros_like(values), where=values > 0)
-
-
 def normalized_similarity(S: Matrix) -> Matrix:
     """D^(-1/2) S D^(-1/2), which is I minus the normalised Laplacian of Okabe and Yamada.
 
     A document of degree 0 gets D^(-1/2) = 0.
     """
-    scale = sparse.diags_array(reciprocal(np.sqrt(degrees(S))), format="csr")
+    scale = sparse.diags_array(ratio(1, np.sqrt(degrees(S))), format="csr")
     return scale @ S @ scale

@@ -1,9 +1,11 @@
 """Nearest-neighbour graphs."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
-from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, dense
+from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count
 from ssl_lib.graph.similarity import unit_rows
 
 _BLOCK_ENTRIES = 4_000_000
@@ -16,10 +18,14 @@ def nearest(S: Floats, n_neighbors: int, documents: Ints | None = None) -> spars
     neighbour. Nor is a document of similarity 0 or less. Ties go to the earlier document.
     """
     S = S.copy()
-    m, n = S.shape
-    S[np.arange(m), np.arange(m) if documents is None else documents] = 0
+    S[np.arange(len(S)), np.arange(len(S)) if documents is None else documents] = 0
+    return _largest(S, n_neighbors)
+
+
+def _largest(S: Floats, n_neighbors: int) -> sparse.csr_array:
+    n = S.shape[1]
     k = min(n_neighbors, n)
-    cut = np.maximum(np.partition(S, n - k, axis=1)[:, n - k], np.finfo(float).tiny)
+    cut = np.maximum(np.partition(S, n - k, axis=1)[:, n - k], np.finfo(S.dtype).tiny)
     keep = cut[:, None] <= S
     counts = keep.sum(axis=1)
     for row in np.flatnonzero(counts > k):
@@ -28,6 +34,30 @@ def nearest(S: Floats, n_neighbors: int, documents: Ints | None = None) -> spars
     starts = np.concatenate([[0], np.minimum(counts, k).cumsum()]).astype(index)
     kept = np.flatnonzero(keep)
     return sparse.csr_array((S.ravel()[kept], kept.astype(index) % n, starts), shape=S.shape)
+
+
+def search(X: Matrix, n_neighbors: int, queries: Matrix | None = None) -> sparse.csr_array:
+    """`nearest` among the unit rows of X, for each query; by default, for those rows themselves."""
+    rows, found = X if queries is None else queries, []
+    times_x = _multiplier(X)
+    step = max(1, _BLOCK_ENTRIES // X.shape[0])
+    for start in range(0, rows.shape[0], step):
+        S = times_x(rows[start : start + step])
+        if queries is None:
+            np.fill_diagonal(S[:, start:], 0)
+        found.append(_largest(S, n_neighbors))
+    return sparse.vstack(found, format="csr")
+
+
+def _multiplier(X: Matrix) -> Callable[[Matrix], Floats]:
+    """The function block -> block @ X.T, with a dense result."""
+    if not sparse.issparse(X):
+        return lambda block: block @ X.T
+    # A sparse product pays for every pair of documents that share a word. For the commonest words
+    # a dense product is the cheaper.
+    common = np.bincount(X.indices, minlength=X.shape[1]) > 0.04 * X.shape[0]
+    head, tail = X[:, common].toarray(), X[:, ~common].T.tocsr()
+    return lambda block: block[:, common].toarray() @ head.T + (block[:, ~common] @ tail).toarray()
 
 
 def undirected(W: sparse.csr_array) -> sparse.csr_array:
@@ -43,9 +73,4 @@ def knn_graph(X: Matrix, n_neighbors: int) -> sparse.csr_array:
     fewer neighbours, or none. Ties go to the earlier row. Time grows as n², memory as n.
     """
     check_count(n_neighbors, "n_neighbors")
-    X = unit_rows(X)
-    n = X.shape[0]
-    columns = X.T.tocsr() if sparse.issparse(X) else X.T
-    blocks = np.array_split(np.arange(n), min(n, 1 + n * n // _BLOCK_ENTRIES))
-    rows = [nearest(dense(X[block] @ columns), n_neighbors, block) for block in blocks]
-    return undirected(sparse.vstack(rows, format="csr"))
+    return undirected(search(unit_rows(X), n_neighbors))

@@ -1,6 +1,7 @@
 """The figures and the look that the chapters share. This needs the `book` extra."""
 
 from ssl_lib.plots.graphs import draw_arrows, draw_graph, draw_matrix, layout
+from ssl_lib.plots.intervals import draw_intervals
 from ssl_lib.plots.page import COLORS, GREY, say, show, show_table, subplots
 
 __all__ = [
@@ -8,6 +9,7 @@ __all__ = [
     "GREY",
     "draw_arrows",
     "draw_graph",
+    "draw_intervals",
     "draw_matrix",
     "layout",
     "say",

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ssl_lib.basics.checks import Floats, Matrix, check_graph
-from ssl_lib.graph.laplacian import degrees, reciprocal, without_loops
+from ssl_lib.basics.linalg import ratio
+from ssl_lib.graph.laplacian import degrees, without_loops
 
 _MAX_STEPS = 100_000
 
@@ -19,7 +20,7 @@ def topic_rank(S: Matrix, damping: float = 0.85) -> Floats:
     if not 0 <= damping < 1:
         raise ValueError(f"damping must lie in [0, 1), not {damping}")
     S = without_loops(check_graph(S, "S"))
-    share = reciprocal(degrees(S))
+    share = ratio(1, degrees(S))
     r = np.full(len(share), 1 / len(share))
     for _ in range(_MAX_STEPS):
         walked = damping * (S @ (share * r))

@@ -2,18 +2,16 @@
 
 import html
 import re
-import tarfile
 from collections.abc import Iterator
-from io import TextIOWrapper
 from pathlib import Path
 
 import numpy as np
 
 from ssl_lib.text.corpus import Corpus
-from ssl_lib.text.download import Source, locate
+from ssl_lib.text.download import Source, locate, read_archive
 
 REUTERS = Source(
-    archive="reuters21578.tar.gz",
+    file="reuters21578.tar.gz",
     folder="reuters21578",
     sha256="3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
     urls=(
@@ -63,12 +61,4 @@ def _inside(tag: str, story: str) -> str:
 def _read_files(path: Path) -> dict[str, str]:
     if path.is_dir():
         return {file.name: file.read_text("latin-1") for file in path.glob("*.sgm")}
-    try:
-        with tarfile.open(path) as archive:
-            return {
-                Path(member.name).name: TextIOWrapper(file, "latin-1").read()
-                for member in archive
-                if member.isfile() and (file := archive.extractfile(member))
-            }
-    except (tarfile.TarError, EOFError) as error:
-        raise ValueError(f"{path} is damaged or cut off. Replace or delete it") from error
+    return {Path(name).name: text for name, text in read_archive(path, "latin-1").items()}

@@ -1,5 +1,6 @@
 """`make book` in a copy of the checkout, on a computer with no corpus."""
 
+import json
 import os
 import re
 import shutil
@@ -7,7 +8,6 @@ import subprocess
 import sys
 
 import pytest
-from ruamel.yaml import YAML
 
 SOURCES = ["Makefile", "_config.yml", "_toc.yml", "pyproject.toml", "requirements.txt"]
 
@@ -84,23 +84,33 @@ def test_a_second_build_does_nothing(built):
 
 
 def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(clone, small):
-    YAML().dump({name: dict(values) for name, values in small.items()}, clone / "mine.yaml")
+    (clone / "mine.yaml").write_text(json.dumps(small))  # JSON is also YAML
     code, log = make(clone, "book", "PARAMS=mine.yaml")
     assert code == 0, log
     assert set(re.findall(r"the experiment (\w+)", log)) == set(small)
-    assert set(re.findall(r"the chapter (\w+)", log)) == {"topics", "paper_a", "paper_b"}
+    assert set(re.findall(r"the chapter (\w+)", log)) == {
+        "topics",
+        "paper_a",
+        "paper_b",
+        "few_labels",
+        "choosing",
+        "classifier",
+        "comparison",
+        "questions",
+    }
     html = page(clone, "paper_a")
     assert "fresh run" in html
     assert "recorded run" not in html
     assert "7 labelled stories in each of 3 sets" in html
     assert "not tested" in html  # this run has no α = 0.6
+    assert "LinearSVC" in page(clone, "comparison").split("Parameters and versions")[1][:3000]
 
     (clone / "ssl_lib/plots/page.py").touch()
     assert "experiment" not in make(clone, "runs")[1]
-    (clone / "ssl_lib/propagation/solver.py").touch()
+    (clone / "ssl_lib/clustering/merge.py").touch()
     assert re.findall(r"the experiment (\w+)", make(clone, "-n", "runs")[1]) == [
-        "paper_a",
-        "readings_a",
+        "paper_b",
+        "readings_b",
     ]
 
 

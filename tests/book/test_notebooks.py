@@ -3,9 +3,11 @@ import sys
 from pathlib import Path
 
 import jupytext
+import pandas as pd
 import pytest
 
 from book.tools.plan import EXPERIMENTS, defaults
+from ssl_lib import load_sample
 from ssl_lib.experiments.tables import read_table
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -60,7 +62,22 @@ def test_an_experiment_runs_alone_in_any_folder(tmp_path):
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_a_misspelt_parameter_fails_the_run(tmp_path, name):
-    done = papermill(tmp_path, name, corpus="sample", sead=1)
+    done = papermill(tmp_path, name, sead=1)
     assert done.returncode != 0
     assert "Unknown parameter sead" in done.stderr
     assert not (tmp_path / "output").exists()
+
+
+def test_the_comparison_takes_a_researchers_file_and_estimator(tmp_path):
+    sample = load_sample()
+    rows = {"Body": sample.texts, "Topic": [labels[0] for labels in sample.labels]}
+    pd.DataFrame(rows).to_csv(tmp_path / "mine.csv", sep=";", encoding="utf-8-sig")
+    method = "sklearn.dummy:DummyClassifier"
+    columns = {"text_column": "body", "label_column": "topic"}
+    small = {"features": "words", "peers": False, "budgets": 1, "n_seeds": 2, "n_jobs": 1}
+    done = papermill(tmp_path, "comparison", file="mine.csv", method=method, **columns, **small)
+    assert done.returncode == 0, done.stderr
+    table = read_table(tmp_path / "output/comparison.csv")[0].query("corpus == 'mine'")
+    accuracy = table.groupby("classifier")["accuracy"].mean()
+    assert 0.1 < accuracy[method] < 0.25 < 0.7 < accuracy["GraphClassifier"]
+    assert method in jupytext.read(tmp_path / "out.ipynb").cells[-1].outputs[0].text

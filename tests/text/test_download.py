@@ -41,7 +41,7 @@ def source(server, tmp_path, monkeypatch):
 
     def at(*paths):
         urls = tuple(f"http://127.0.0.1:{server.server_port}/{path}" for path in paths)
-        return Source("c.tar.gz", "c", hashlib.sha256(CONTENT).hexdigest(), urls)
+        return Source("c.tar.gz", hashlib.sha256(CONTENT).hexdigest(), urls)
 
     return at
 

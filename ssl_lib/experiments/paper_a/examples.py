@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix
 from ssl_lib.experiments.lda import cached_topics
-from ssl_lib.experiments.paper_a.settings import PaperASettings, Reading
+from ssl_lib.experiments.paper_a.settings import PaperASettings, Reading, TaskSettings
 from ssl_lib.experiments.trials import run_trials, trial_seed
 from ssl_lib.graph.similarity import blend, cosine_similarity
 from ssl_lib.text.tokens import Tokens
 
 
-def quotas(settings: PaperASettings, set_number: int) -> Ints:
+def quotas(settings: TaskSettings, set_number: int) -> Ints:
     """How many examples each category gives, the others last: one each, and the rest at random."""
     n = len(settings.categories) + 1
     rng = np.random.default_rng(trial_seed(settings.seed, "quotas", set_number))
@@ -31,7 +31,7 @@ def pick(orders: list[Ints], counts: Ints, names: list[str]) -> list[list[int]]:
     return picks
 
 
-def random_orders(settings: PaperASettings, pools: list[Ints], set_number: int) -> list[Ints]:
+def random_orders(settings: TaskSettings, pools: list[Ints], set_number: int) -> list[Ints]:
     """Each category's training stories, shuffled anew for each set."""
     rng = np.random.default_rng(trial_seed(settings.seed, "random examples", set_number))
     return [rng.permutation(pool) for pool in pools]

@@ -12,7 +12,7 @@ from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 from ssl_lib.basics.checks import Floats, Ints, Matrix
 from ssl_lib.basics.metrics import prbep
 from ssl_lib.experiments.lda import LDASettings
-from ssl_lib.experiments.settings import Several
+from ssl_lib.experiments.settings import OneCorpus, Several
 from ssl_lib.graph.neighbors import nearest, undirected
 from ssl_lib.graph.similarity import topic_similarity
 from ssl_lib.propagation.closed_form import propagate
@@ -20,18 +20,12 @@ from ssl_lib.selection.topic_rank import topic_rank
 from ssl_lib.text.tokens import Tokens, tokenize
 
 
-class PaperASettings(LDASettings):
+class TaskSettings(OneCorpus):
+    """Paper A's task, whatever the method."""
+
     categories: Several[str]
     n_examples: PositiveInt
     n_sets: int = Field(ge=3)  # one to tune on, and two to show a spread
-    alphas: Several[Annotated[float, Field(ge=0, le=1)]]
-    damping: float = Field(ge=0, lt=1)
-    ks: Several[PositiveInt | Literal["all"]]
-    lams: Several[PositiveFloat]
-    negative_targets: Several[Annotated[float, Field(lt=1)]]
-    random_baseline: bool
-    n_topics: PositiveInt
-    cache: Path = Field(exclude=True)
 
     @model_validator(mode="after")
     def _an_example_each(self) -> Self:
@@ -41,6 +35,17 @@ class PaperASettings(LDASettings):
                 "one for each category, and one for the other stories"
             )
         return self
+
+
+class PaperASettings(TaskSettings, LDASettings):
+    alphas: Several[Annotated[float, Field(ge=0, le=1)]]
+    damping: float = Field(ge=0, lt=1)
+    ks: Several[PositiveInt | Literal["all"]]
+    lams: Several[PositiveFloat]
+    negative_targets: Several[Annotated[float, Field(lt=1)]]
+    random_baseline: bool
+    n_topics: PositiveInt
+    cache: Path = Field(exclude=True)
 
 
 class Reading:

@@ -11,13 +11,13 @@ from ssl_lib.basics.metrics import nmi
 from ssl_lib.clustering.kernel import Kernel
 from ssl_lib.clustering.medoids import k_medoids
 from ssl_lib.clustering.problem import KernelProblem
-from ssl_lib.experiments.settings import Settings, Several
+from ssl_lib.experiments.settings import OneCorpus, Several
 from ssl_lib.graph.similarity import cosine_similarity
 from ssl_lib.text.corpus import Corpus
 from ssl_lib.text.tokens import tfidf, tokenize
 
 
-class PaperBSettings(Settings):
+class PaperBSettings(OneCorpus):
     categories: Several[str] = Field(min_length=2)
     per_category: PositiveInt
     link_counts: Several[PositiveInt]

@@ -1,0 +1,280 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The default classifier
+#
+# The twenty documents are read and labelled. Now we want a class for each of the rest, and for
+# tomorrow's too. We want to know which answers to doubt, and why each was given. And with twenty
+# labels, there are none to spare for tuning.
+#
+# By the end of this chapter you will be able to derive `GraphClassifier`, and say what each of its
+# parts is worth.
+
+# %%
+import numpy as np
+import pandas as pd
+import ssl_lib
+from numpy.testing import assert_allclose
+from scipy.special import softmax
+from ssl_lib.basics.toys import HEADLINES, POSITIONS
+from ssl_lib.experiments.claims import estimate
+from ssl_lib.experiments.pages import results
+from ssl_lib.plots import draw_graph, draw_intervals, say, show, show_table, subplots
+
+# %% [markdown]
+# ## Two labels again
+
+# %%
+X = ssl_lib.TextEncoder().fit_transform(HEADLINES)
+model = ssl_lib.GraphClassifier().fit(X, ["grain", None, None, None, None, "oil"])
+
+# %% tags=["hide-input"]
+grain = model.label_distributions_[:, 0]
+figure, ax = subplots(height=2.4)
+names = [f"{text}\n{grain[i]:.0%} grain" for i, text in enumerate(HEADLINES)]
+draw_graph(ax, ssl_lib.cosine_similarity(X), POSITIONS, names, c=grain, cmap="RdBu")
+ax.margins(0.13, 0.8)
+show(
+    figure,
+    "Probabilities from the two labelled ends. The middle headlines lean the right way, and are "
+    "the ones in doubt.",
+)
+
+# %% [markdown]
+# ## A first score, from the labels
+#
+# {doc}`choosing` gave each document a smoothed vector $h_i$. Smoothing finds the broad subject but
+# blurs detail, so we measure likeness with some of the original vector $x_i$ too:
+#
+# $$
+# k(i, j) = h_i \cdot h_j + \tfrac12\, x_i \cdot x_j.
+# $$
+#
+# This is the dot product of the joined vectors $\phi_i = (h_i, x_i / \sqrt 2)$. Let $\Phi$ hold
+# those of the labelled documents, and $Y$ their classes as rows of 1 and 0. *Ridge regression*
+# finds the weights $B$ that minimise $\lVert \Phi B - Y \rVert^2 + \rho \lVert B \rVert^2$, with
+# $\rho = 0.3$. Setting the gradient to zero gives $\rho B = \Phi^\top (Y - \Phi B)$. So $B$ is a
+# combination of the examples, $B = \Phi^\top A$, and putting that back in,
+#
+# $$
+# A = (K + \rho I)^{-1} Y, \qquad F_{ic} = \sum_{j \text{ labelled}} k(i, j)\, A_{jc},
+# $$
+#
+# where $K = \Phi\Phi^\top$. Two examples that say the same thing share their weight, so a class
+# gains little from having many. The sum also explains each answer: its largest terms are the
+# examples that most caused it.
+#
+# To turn scores into probabilities we use the *softmax*: exponentiate each row, and scale it to
+# sum to 1. With few labels all scores are small, so first we scale $F$ until a document's best
+# score leads its mean score by 8, on average.
+#
+# ## A second score, from the guesses
+#
+# Twenty examples hold few of a class's words, and the documents guessed to be in it hold many more.
+# So we treat the probabilities $Q$ as labels, and regress them on the unsmoothed $Z$. Applying
+# those weights to $H$ gives a second score:
+#
+# $$
+# G = H \,(Z^\top Z + 10 I)^{-1} Z^\top (Q - \bar Q).
+# $$
+#
+# This is *self-training*, and its danger is that a class which starts ahead swallows the others.
+# Three things hold it back.
+#
+# - Each class's second score is shifted and scaled to the mean and spread of its first. The guesses
+#   may change *which* documents a class has, but hardly how many.
+# - The result is a mix, $(1 - t) F + t G$, so the labels always have a say.
+# - The *trust* $t$ is high only if the $u$ guesses far outnumber the $l$ labels and $C$ classes:
+#
+# $$
+# t = \frac{0.8\, u}{u + 10\, l + 40\, C}.
+# $$
+#
+# We do this six times, moving $Q$ halfway to the new probabilities each time.
+#
+# ## Confidence
+#
+# A document of an unseen class still has a best score, and self-training can make it look sure. But
+# it is near no example. So before the last softmax, we multiply a document's scores by its largest
+# $h_i \cdot h_j$ with an example of the winning class. The winner stays the same, and the
+# probabilities flatten. The largest of them is the *confidence*.
+#
+# ## In NumPy
+
+# %%
+sample = ssl_lib.load_sample()
+X = ssl_lib.TextEncoder().fit_transform(sample.texts)
+truth = np.array([labels[0] for labels in sample.labels], dtype=object)
+graph = ssl_lib.build_graph(X)
+picks = ssl_lib.suggest_labels(X, 10, graph=graph)
+
+classes, codes = np.unique(truth[picks], return_inverse=True)
+Y, Z, H = np.eye(len(classes))[codes], graph.points.Z, graph.points.H
+k = H @ H[picks].T + (X @ X[picks].T).toarray() / 2
+F = k @ np.linalg.solve(k[picks] + 0.3 * np.eye(len(picks)), Y)
+F *= 8 / (F.max(axis=1) - F.mean(axis=1)).mean()
+
+
+# %%
+def guesses(scores):
+    Q = softmax(scores, axis=1)
+    Q[picks] = Y  # a given label is never in doubt
+    return Q
+
+
+u = len(F) - len(picks)
+t = 0.8 * u / (u + 10 * len(picks) + 40 * len(classes))
+Q = guesses(F)
+for _ in range(6):
+    G = H @ np.linalg.solve(
+        Z.T @ Z + 10 * np.eye(Z.shape[1]), Z.T @ (Q - Q.mean(axis=0))
+    )
+    G = (G - G.mean(axis=0)) / G.std(axis=0) * F.std(axis=0) + F.mean(axis=0)
+    mixed = (1 - t) * F + t * G
+    Q = (Q + guesses(mixed)) / 2
+
+winners = mixed.argmax(axis=1, keepdims=True) == codes
+nearness = (H @ H[picks].T * winners).max(axis=1, keepdims=True).clip(0.05)
+
+y = np.where(np.isin(range(len(F)), picks), truth, None)
+model = ssl_lib.GraphClassifier().fit(X, y, graph=graph)
+assert_allclose(model.label_distributions_, guesses(mixed * nearness), atol=1e-4)
+
+# %% [markdown]
+# The number of neighbours, the scale and the trust follow from the texts and the given labels. The
+# other constants were fixed once, on cases cut from the training parts of our corpora, and checked
+# on a sample of Japanese news.
+#
+# When a document may have several classes, each class gets its own probability, which passes one
+# half at a quarter of a strong score. Overlapping classes, such as wheat and corn, differ in
+# detail. So there $h_i$ is averaged with $z_i$, the words get three times the weight, and the trust
+# is halved.
+#
+# ## New texts, with reasons
+#
+# A new text finds its neighbours in the graph, and takes one step of smoothing from them. `explain`
+# gives the examples with the largest terms in its first score.
+
+# %%
+encoder = ssl_lib.TextEncoder().fit(sample.texts)
+texts = [
+    "Dry weather threatens the wheat harvest",
+    "Dealers sold the dollar after the central bank cut rates",
+    "The football club signed a new striker",
+    "Xylophones",
+]
+new = encoder.transform(texts)
+answers, confidence = model.predict(new), model.predict_proba(new).max(axis=1)
+causes, _ = model.explain(new, n_examples=1)
+
+# %% tags=["hide-input"]
+because = [sample.texts[j].partition(". ")[0] if j >= 0 else None for j in causes[:, 0]]
+shown = {
+    "text": texts,
+    "answer": answers,
+    "confidence": confidence,
+    "mostly because of": because,
+}
+show_table(pd.DataFrame(shown), index=False)
+
+# %% [markdown]
+# The third text belongs to none of the classes, and its confidence says so. The last has no known
+# word, and gets no answer at all.
+#
+# ## What each part is worth
+#
+# These are the cases of {doc}`choosing`. They come from the training parts, on which the design was
+# settled, so they show what the parts do. The test is in {doc}`comparison`.
+
+# %% tags=["remove-input"]
+ablation, _ = results("ablation")
+
+# %% tags=["hide-input"]
+accuracy = 100 * ablation.pivot(
+    index=["corpus", "shape", "seed"], columns="variant", values="accuracy"
+)
+parts = [
+    "no smoothing",
+    "LSA vectors alone",
+    "no word beginnings",
+    "no words in the kernel",
+]
+parts += ["no self-training", "full trust in guesses"]
+change = accuracy[parts].sub(accuracy["the default"], axis=0)
+
+figure, ax = subplots(height=2.6)
+draw_intervals(ax, {part: estimate(change[part]) for part in parts})
+ax.set(xlabel="change in accuracy from the default, in points")
+show(
+    figure,
+    "The default with one part changed: the mean change over all cases, and its 95% interval. A "
+    "part earns its place if its point lies to the left of 0.",
+)
+by_case = (
+    change.assign(**{"the default": accuracy["the default"]})
+    .groupby(["corpus", "shape"])
+    .mean()
+)
+show_table(
+    by_case[["the default", *parts]]
+    .rename_axis([None, None])
+    .rename_axis(columns=None),
+    digits=1,
+)
+
+withheld = ablation[ablation["variant"] == "classes withheld"]
+say(
+    "With the labels of a fifth of the classes withheld, documents of those classes get a mean "
+    f"confidence of **{withheld['confidence_unseen'].mean():.2f}**, and the others "
+    f"{withheld['confidence_seen'].mean():.2f}. Of two documents, one of each kind, "
+    "the unseen one is "
+    f"the less confident {withheld['separation'].mean():.0%} of the time."
+)
+
+# %% [markdown]
+# ## Where it breaks
+#
+# Smoothing assumes that neighbours share a class. Where classes are small, and differ by a word or
+# two, it gains little and can cost. The confidence ranks answers well, but it is not a calibrated
+# probability, and an unseen class that closely resembles a labelled one will pass for it. The
+# causes come from the first score: they name the examples that started an answer, not the guesses
+# that confirmed it.
+#
+# ## Exercises
+#
+# **1. By hand.** A class has $m$ identical examples with $k = 1$, unrelated to all others. Find the
+# score of a document that is identical to them too.
+#
+# :::{dropdown} Solution
+# Each row of $(K + \rho I) A = Y$ reads $(m + \rho) A_j = 1$. So the score is $m / (m + \rho)$:
+# 0.77 for one example, and never above 1. Under eq. 6 it would grow in proportion to $m$.
+# :::
+#
+# **2. In code.** Set `doubtful` to the rows of the ten least confident texts of the sample. How
+# many of them are wrong, or have two categories?
+
+# %% tags=["solution"]
+doubtful = np.argsort(model.label_distributions_.max(axis=1))[:10]
+print(sum(sample.labels[i] != (model.transduction_[i],) for i in doubtful), "of 10")
+
+# %% tags=["check"]
+sureness = model.label_distributions_.max(axis=1)
+assert len(set(doubtful)) == 10, "Give ten different rows."
+assert sureness[doubtful].max() <= np.sort(sureness)[9], (
+    "Some other text is less confident."
+)
+
+# %% [markdown]
+# **3. To explore.** In the code above, set $t = 1$ and drop the line that rescales $G$. Give one
+# class four examples and the others one. What happens to the sizes of the classes?
+#
+# :::{dropdown} What to look for
+# Print the sizes after each round. Without the rescaling, a larger class has larger regression
+# weights, and nothing ties the scores to the labels' scale.
+# :::

@@ -1,0 +1,156 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The default, with each part taken away
+#
+# The cases are cut from the **training** parts of the corpora, in several shapes, and each seed
+# draws new documents. The defaults were chosen on cases like these, so this shows what each part
+# does; `comparison` is the test. The table has a row for each case, seed and variant.
+
+# %% tags=["parameters"]
+corpora = ["newsgroups", "banking77", "reuters"]  # documents with exactly one class
+shapes = ["as it is", "very uneven", "20 words", "five classes"]
+n_documents = 3000  # at most, in a case
+seed = 0  # every trial's seed derives from this one
+n_seeds = 5
+n_jobs = -1  # worker processes; -1 is one for each core
+output = "output/ablation.csv"  # a JSON file that describes the run is written beside it
+
+# %%
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import roc_auc_score
+
+import ssl_lib
+from ssl_lib.experiments.studies import AblationSettings, base_budget, single_label_part
+from ssl_lib.experiments.tables import SpotCheck, write_table
+from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_lib.propagation.self_training import learn
+
+settings = AblationSettings.from_notebook(globals())
+
+
+# %%
+def cut(texts, truth, shape, rng):
+    rows, classes = rng.permutation(len(truth)), rng.permutation(truth.max() + 1)
+    if shape == "very uneven":  # the last class keeps a thirtieth of its documents
+        kept = np.geomspace(1, 1 / 30, len(classes))[classes]
+        rows = rows[rng.random(len(rows)) < kept[truth[rows]]]
+    if shape == "five classes":
+        common = np.bincount(truth) >= np.sort(np.bincount(truth))[-5] / 2
+        rows = rows[np.isin(truth[rows], classes[common[classes]][:5])]
+    rows = rows[: settings.n_documents]
+    length = 20 if shape == "20 words" else None
+    return [" ".join(texts[row].split()[:length]) for row in rows], truth[rows]
+
+
+def with_points(graph, **changes):
+    return replace(graph, points=replace(graph.points, **changes))
+
+
+def infer(graph, truth, picks, **options):
+    """Whether each unlabelled document comes out right, and the confidence."""
+    picks = picks[graph.node[picks] >= 0]
+    nodes, first = np.unique(graph.node[picks], return_index=True)
+    classes, codes = np.unique(truth[picks[first]], return_inverse=True)
+    model = learn(graph, nodes, np.eye(len(classes))[codes], **options)
+    chances = model.probabilities(graph.points)[graph.node]
+    known = (graph.node >= 0) & model.reached[graph.node]
+    rest = np.setdiff1d(np.arange(len(truth)), picks)
+    right = known & (classes[chances.argmax(axis=1)] == truth)
+    return right[rest], (known * chances.max(axis=1))[rest], np.isin(truth, classes)[rest]
+
+
+def variants(texts, truth, rng):
+    """Each variant's graph, its chosen documents, and its options for the classifier."""
+    encoder, budget, seed = ssl_lib.TextEncoder(), base_budget(truth), int(rng.integers(2**31))
+    X = encoder.fit_transform(texts)
+    graph = ssl_lib.build_graph(X)
+
+    def suggest(graph, X=X, count=budget, y=None):
+        return ssl_lib.suggest_labels(X, count, y, seed, graph=graph)
+
+    picks = suggest(graph)
+    yield "the default", graph, picks, {}
+    yield "no self-training", graph, picks, {"trust": 0}
+    yield "full trust in guesses", graph, picks, {"trust": 1}
+    yield "no words in the kernel", with_points(graph, X=0 * graph.points.X), picks, {}
+    rough = with_points(graph, H=graph.points.Z)
+    yield "no smoothing", rough, suggest(rough), {}
+    Z = graph.points.Z[graph.node] * (graph.node >= 0)[:, None]
+    latent = ssl_lib.build_graph(Z)
+    yield "LSA vectors alone", latent, suggest(latent, Z), {}
+    words = X[:, [not term.endswith("*") for term in encoder.get_feature_names_out()]]
+    whole = ssl_lib.build_graph(words)
+    yield "no word beginnings", whole, suggest(whole, words), {}
+
+    yield "random documents", graph, rng.permutation(len(truth))[:budget], {}
+    H = graph.points.H
+    centres = KMeans(min(budget, len(H)), random_state=seed).fit(H).cluster_centers_
+    yield "k-means centres", graph, graph.first_rows[(centres @ H.T).argmax(axis=1)], {}
+    yield "chosen without smoothing", graph, suggest(rough), {}
+    y = np.full(len(truth), -1)
+    for count in map(len, np.array_split(range(budget), 4)):
+        asked = suggest(graph, count=count, y=y)
+        y[asked] = truth[asked]
+    yield "four rounds", graph, np.flatnonzero(y >= 0), {}
+
+    # Withhold every label of a fifth of the classes found; then ask for a quarter as many again.
+    found = rng.permutation(np.unique(truth[picks]))
+    kept = (
+        picks[~np.isin(truth[picks], found[: max(1, len(found) // 5)])] if len(found) > 2 else picks
+    )
+    y = np.where(np.isin(np.arange(len(truth)), kept), truth, -1)
+    yield "classes withheld", graph, kept, {}
+    yield "withheld, then suggested", graph, np.r_[kept, suggest(graph, count=budget // 4, y=y)], {}
+    yield (
+        "withheld, then random",
+        graph,
+        np.r_[kept, rng.permutation(np.flatnonzero(y < 0))[: budget // 4]],
+        {},
+    )
+
+
+def trial(corpus, texts, truth, shape, number):
+    rng = np.random.default_rng(trial_seed(settings.seed, corpus, shape, number))
+    texts, truth = cut(texts, truth, shape, rng)
+    rows = []
+    for variant, graph, picks, options in variants(texts, truth, rng):
+        right, confidence, seen = infer(graph, truth, picks, **options)
+        unseen = confidence[~seen].mean() if not seen.all() else np.nan
+        separation = roc_auc_score(seen, confidence) if not seen.all() else np.nan
+        scores = right.mean(), seen.mean(), confidence[seen].mean(), unseen, separation
+        rows.append((corpus, shape, number, variant, len(set(truth)), *np.round(scores, 4)))
+    return rows
+
+
+# %%
+KEY = ["corpus", "shape", "seed", "variant"]
+SCORES = ["accuracy", "share_seen", "confidence_seen", "confidence_unseen", "separation"]
+parts = {name: single_label_part(name, train=True) for name in settings.corpora}
+cases = product(settings.corpora, settings.shapes, range(settings.n_seeds))
+arguments = [(name, *parts[name], shape, number) for name, shape, number in cases]
+trials = run_trials(trial, arguments, settings.n_jobs, "cases")
+table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n_classes", *SCORES])
+
+# %% [markdown]
+# Another processor's rounding can change a few of the documents chosen.
+
+# %%
+check = SpotCheck(
+    parameters={"shapes": settings.shapes[-1:], "n_seeds": 1},
+    key=KEY,
+    tolerance=dict.fromkeys(SCORES, 0.03),
+)
+write_table(table, settings, check)
+table.pivot_table("accuracy", "variant", "corpus", sort=False)

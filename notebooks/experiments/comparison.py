@@ -1,0 +1,248 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Accuracy against labels spent
+#
+# Each pipeline starts from a corpus with no labels, chooses some documents, is told their classes,
+# and labels the rest. All get the same texts and seeds. The table has a row for each corpus, kind
+# of vector, way of choosing, classifier, budget and seed.
+#
+# To compare on your own texts, set `file`. To add your own estimator, set `method`.
+
+# %% tags=["parameters"]
+corpora = ["newsgroups", "ag_news", "banking77"]  # only their test parts are read
+file = None  # a CSV file with a label for every text, in place of the corpora
+text_column = "text"  # in that file
+label_column = "label"
+encoding = "utf-8"
+method = None  # "package:Name": a scikit-learn style classifier that takes no arguments
+features = ["words", "sentences"]  # "sentences" needs the embeddings extra
+model = "sentence-transformers/all-MiniLM-L6-v2"  # the sentence encoder
+peers = True  # False leaves out the peers that need the peers extra
+budgets = [0.5, 1, 2, 4]  # multiples of two labels a class, or of 20 labels if that is more
+seed = 0  # every trial's seed derives from this one
+n_seeds = 5
+n_jobs = -1  # worker processes; -1 is one for each core
+output = "output/comparison.csv"  # a JSON file that describes the run is written beside it
+
+# %%
+import pkgutil
+import warnings
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from sklearn.cluster import KMeans
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import pairwise_distances_argmin
+from sklearn.preprocessing import normalize
+from sklearn.semi_supervised import LabelSpreading
+
+import ssl_lib
+from ssl_lib.experiments.claims import paired_differences
+from ssl_lib.experiments.studies import ComparisonSettings, base_budget, single_label_part
+from ssl_lib.experiments.tables import SpotCheck, write_table
+from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_lib.text.labelled_file import read_labelled
+
+settings = ComparisonSettings.from_notebook(globals())
+Yours = pkgutil.resolve_name(settings.method) if settings.method else None
+if settings.peers:
+    import graphlearning
+    from skactiveml.pool import TypiClust
+
+if settings.file:
+    texts, labels = read_labelled(
+        settings.file, settings.text_column, settings.label_column, settings.encoding
+    )
+    tasks = {settings.file.stem: (texts, np.unique(labels, return_inverse=True)[1])}
+else:
+    tasks = {name: single_label_part(name, train=False) for name in settings.corpora}
+for name, (_, truth) in tasks.items():
+    fewest, most = (round(f(settings.budgets) * base_budget(truth)) for f in (min, max))
+    if len(set(truth)) < 2 or fewest < 2 or most > len(truth) - 2:
+        raise ValueError(
+            f"{name} has {len(truth)} texts in {len(set(truth))} classes, and `budgets` asks for "
+            f"{fewest} to {most} labels. It takes two classes, two labels and two texts left over"
+        )
+
+# %% [markdown]
+# ## What the peers are given
+#
+# They get scikit-learn's usual tf-idf, and also `TextEncoder`'s, so that no gain of ours is owed to
+# the words alone. Each comes with its LSA, and with a 15-neighbour graph on either.
+
+
+# %%
+def connected_graph(X):
+    """Poisson learning needs a connected graph, so faint edges join every piece to the largest."""
+    W = ssl_lib.knn_graph(X, 15)
+    piece = connected_components(W)[1]
+    firsts = np.unique(piece, return_index=True)[1]
+    hub = firsts[np.bincount(piece).argmax()]
+    firsts = firsts[firsts != hub]
+    faint = sparse.coo_array(
+        (np.full(len(firsts), 1e-3), (firsts, np.full_like(firsts, hub))), W.shape
+    )
+    return sparse.csr_matrix(W + faint + faint.T, dtype=np.float64)
+
+
+def prepare(X, ours):
+    """The dense vectors, the peers' graphs by name, and our graph."""
+    Z, graphs = X, {"": connected_graph(X)}
+    if sparse.issparse(X):
+        Z = normalize(TruncatedSVD(min(200, *X.shape), random_state=0).fit_transform(X))
+        graphs[", LSA graph"] = connected_graph(Z)
+    return X, Z, graphs, ssl_lib.build_graph(X) if ours else None
+
+
+def vectors_of(texts):
+    if "words" in settings.features:
+        usual = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2)
+        yield "TextEncoder", ssl_lib.TextEncoder().fit_transform(texts)
+        yield "TfidfVectorizer", usual.fit_transform(texts)
+    if "sentences" in settings.features:
+        yield "sentences", ssl_lib.TextEncoder(settings.model).fit_transform(texts)
+
+
+vectors = {(name, kind): X for name, (texts, _) in tasks.items() for kind, X in vectors_of(texts)}
+arguments = [(X, kind != "TfidfVectorizer") for (_, kind), X in vectors.items()]
+prepared = dict(
+    zip(vectors, run_trials(prepare, arguments, settings.n_jobs, "graphs"), strict=True)
+)
+
+# %% [markdown]
+# ## The pipelines
+
+
+# %%
+def selections(X, Z, graph, budget, seed):
+    yield "random", np.random.default_rng(seed).permutation(len(Z))[:budget]
+    centres = KMeans(budget, random_state=seed).fit(Z).cluster_centers_
+    yield "k-means", np.unique(pairwise_distances_argmin(centres, Z))
+    if settings.peers:
+        nothing = np.full(len(Z), np.nan)
+        yield "TypiClust", TypiClust(random_state=seed).query(Z, nothing, batch_size=budget)
+    if graph:
+        yield "suggest_labels", ssl_lib.suggest_labels(X, budget, random_state=seed, graph=graph)
+
+
+def yours(Z, y, seed):
+    """An estimator that takes -1 for a class is supervised, and is fitted again on the labels."""
+    model = Yours()
+    if "random_state" in getattr(model, "get_params", dict)():
+        model.set_params(random_state=seed)
+    model.fit(Z, y)
+    if -1 in list(getattr(model, "classes_", ())):
+        model.fit(Z[y >= 0], y[y >= 0])
+    return model.transduction_ if hasattr(model, "transduction_") else model.predict(Z)
+
+
+def classifiers(X, Z, graphs, graph, y, seed):
+    """Each classifier's answers, and its confidence if it gives one."""
+    given = np.flatnonzero(y >= 0)
+    classes, codes = np.unique(y[given], return_inverse=True)
+
+    def logistic():
+        model = LogisticRegression(C=100, max_iter=1000).fit(Z[given], y[given])
+        return model.predict(Z), model.predict_proba(Z).max(axis=1)
+
+    def spreading(W):
+        return transduced(LabelSpreading(lambda *_: W.copy(), alpha=0.9, max_iter=100).fit(Z, y))
+
+    def poisson(W):
+        return classes[graphlearning.ssl.poisson(W).fit_predict(given, codes)], None
+
+    methods = {"logistic regression": logistic}
+    for suffix, W in graphs.items():
+        methods["LabelSpreading" + suffix] = partial(spreading, W)
+        if settings.peers:
+            methods["Poisson learning" + suffix] = partial(poisson, W)
+    if graph:
+        methods["GraphClassifier"] = lambda: transduced(
+            ssl_lib.GraphClassifier().fit(X, y, graph=graph)
+        )
+        if Yours:
+            methods[settings.method] = lambda: (yours(Z, y, seed), None)
+    for name, method in methods.items():
+        # Labels of one class leave nothing to fit, and every method is credited with that class.
+        yield name, *(method() if len(classes) > 1 else (np.full_like(y, classes[0]), None))
+
+
+def transduced(model):
+    return model.transduction_, model.label_distributions_.max(axis=1)
+
+
+def textbook(W, y):
+    """Eq. 6 and the harmonic function, for the chapter on why they fail."""
+    classes = np.unique(y[y >= 0])
+    Y = y[:, None] == classes
+    yield "eq. 6, λ = 1", classes[ssl_lib.propagate(W, Y, 1).argmax(axis=1)], None
+    yield "eq. 6, λ = 1000", classes[ssl_lib.propagate(W, Y, 1000).argmax(axis=1)], None
+    yield "harmonic", classes[ssl_lib.propagate_labelled(W, Y, 1e-6).argmax(axis=1)], None
+
+
+def trial(key, data, truth, multiple, number):
+    (X, Z, graphs, graph), rows = data, []
+    seed, budget = trial_seed(settings.seed, number) // 2, round(multiple * base_budget(truth))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # peers warn of few samples a class, which is the task
+        for selection, picks in selections(X, Z, graph, budget, seed):
+            y = np.full(len(truth), -1)
+            y[picks] = truth[picks]
+            results = list(classifiers(X, Z, graphs, graph, y, seed))
+            if selection == "random" and key[1] == "TextEncoder":
+                results += textbook(graphs[""], y)
+            for classifier, answers, confidence in results:
+                right, halves = (np.asarray(answers) == truth)[y < 0], [np.nan, np.nan]
+                if confidence is not None:
+                    ranked = right[np.argsort(-confidence[y < 0], kind="stable")]
+                    halves = [half.mean() for half in np.array_split(ranked, 2)]
+                largest = np.unique(answers, return_counts=True)[1].max() / len(y)
+                scores = np.round([right.mean(), *halves, largest], 4)
+                rows.append((*key, selection, classifier, multiple, number, budget, *scores))
+    return rows
+
+
+# %%
+KEY = ["corpus", "vectors", "selection", "classifier", "budget", "seed"]
+SCORES = ["accuracy", "confident_half", "other_half", "largest_class"]
+arguments = [
+    (key, prepared[key], tasks[key[0]][1], multiple, number)
+    for key, multiple, number in product(prepared, settings.budgets, range(settings.n_seeds))
+]
+trials = run_trials(trial, arguments, settings.n_jobs, "trials")
+table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n_labels", *SCORES])
+
+# %% [markdown]
+# These pipelines choose among near ties, so another processor's rounding can change a few of the
+# documents chosen.
+
+# %%
+check = SpotCheck(
+    parameters={"corpora": settings.corpora[-1:], "budgets": settings.budgets[:2], "n_seeds": 1},
+    key=KEY,
+    tolerance=dict.fromkeys(SCORES, 0.03),
+)
+write_table(table, settings, check)
+
+# %% [markdown]
+# ## Paired differences
+#
+# Each pipeline's accuracy in points, and its difference from `suggest_labels` with
+# `GraphClassifier` on the same seeds, with a 95% interval.
+
+# %%
+differences = paired_differences(table)
+print(differences.to_string())

@@ -1,0 +1,1 @@
+"""Few labels on any texts, in the style of scikit-learn."""

@@ -1,0 +1,125 @@
+"""Labels for every document, from labels for a few."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, check_matrix
+from ssl_lib.basics.labels import read_labels, write_labels
+from ssl_lib.estimators.nodes import labelled_nodes
+from ssl_lib.graph.documents import Graph, graph_for
+from ssl_lib.propagation.ridge import likeness, view
+from ssl_lib.propagation.self_training import learn
+
+
+class GraphClassifier(ClassifierMixin, BaseEstimator):
+    """A semi-supervised classifier for very few labels, with nothing to tune.
+
+    After `fit`, `transduction_` holds a label for each row and `label_distributions_` a
+    probability for each of `classes_`. A row's largest probability is its confidence. With
+    several labels to a document, each class has a score between 0 and 1, and is on above 0.5.
+
+    A given label is always kept. A document that no chain of shared words joins to a labelled one
+    stays unlabelled: -1 among numbers and otherwise None, with uniform probabilities.
+    """
+
+    def fit(self, X: Matrix, y: Any, *, graph: Graph | None = None) -> Self:
+        """Learn from all the rows of X, dense or sparse, and the labels that some of them have.
+
+        `y` has a label for each row, or None, NaN, pd.NA or -1. For several labels to a document,
+        it has a column of 1 and 0 for each class, and whole rows of -1 where unlabelled.
+        """
+        X = self._checked(X, reset=True)
+        labels = read_labels(y, X.shape[0])
+        if len(np.unique(labels.Y, axis=0)) < 2:
+            found = "only one class" if labels.given.any() else "no class"
+            raise ValueError(f"y labels {found}. Label at least two documents, differently")
+        graph = graph_for(X, graph)
+        nodes, Y, _ = labelled_nodes(graph, labels)
+        if not Y.any():
+            raise ValueError("Every document that has a class is empty: its row of X is zero")
+        model = learn(graph, nodes, Y, labels.multilabel)
+        self.classes_, self._labels, self._graph, self._model = labels.classes, labels, graph, model
+        self._scores = model.probabilities(graph.points)
+        self._scores[nodes] = Y
+        self._columns = abs(graph.points.X[model.reached]).sum(axis=0) > 0
+
+        known = (graph.node >= 0) & model.reached[graph.node]
+        scores = np.where(known[:, None], self._scores[graph.node], 1 / len(self.classes_))
+        scores[labels.given] = labels.Y
+        self.label_distributions_ = scores
+        self.transduction_ = write_labels(labels, scores, known | labels.given)
+        return self
+
+    def predict(self, X: Matrix) -> NDArray[Any]:
+        """Labels for new documents. A copy of a document seen in `fit` gets that one's label."""
+        scores, known = self._infer(X)
+        return write_labels(self._labels, scores, known)
+
+    def predict_proba(self, X: Matrix) -> Floats:
+        """As `label_distributions_`, for new documents."""
+        return self._infer(X)[0]
+
+    def score(self, X: Matrix, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """The share of documents whose labels are exactly right. One left unlabelled is wrong.
+
+        Rows that `y` leaves unlabelled cannot be judged, and are left out.
+        """
+        scores, known = self._infer(X)
+        truth = read_labels(y, len(known))
+        if not truth.given.any():
+            raise ValueError("y has no label to score against")
+        expected = write_labels(truth, truth.Y, truth.given[truth.given])
+        right = write_labels(self._labels, scores, known)[truth.given] == expected
+        weights = None if sample_weight is None else np.asarray(sample_weight)[truth.given]
+        return float(np.average(right.reshape(len(right), -1).all(axis=1), weights=weights))
+
+    def explain(self, X: Matrix, n_examples: int = 3) -> tuple[Ints, Floats]:
+        """For each row of X, the labelled rows that most caused its label, and the pull of each.
+
+        The rows are those of `fit`, strongest first; a place with no example holds -1 and 0. The
+        first score of a class is a sum with a term for each labelled document, and these are the
+        largest terms among the examples of the predicted classes.
+        """
+        check_count(n_examples, "n_examples")
+        scores, known = self._infer(X)
+        graph, model = self._graph, self._model
+        nodes, _, rows = labelled_nodes(graph, self._labels)
+        chosen = (
+            scores > 0.5 if model.multilabel else np.eye(scores.shape[1])[scores.argmax(axis=1)]
+        )
+        X = self._checked(X, reset=False)
+        pulls = (chosen * known[:, None]) @ (model.ridge.weights.clip(0) * (model.Y > 0)).T
+        placed, fitted = (
+            view(points, model.multilabel) for points in (graph.place(X), graph.points)
+        )
+        pulls *= likeness(placed, slice(None), fitted, nodes)
+        # A labelled document's label is caused by nothing but itself.
+        itself = (graph.find(X)[:, None] == nodes).astype(float)
+        pulls = np.where(itself.any(axis=1, keepdims=True), itself, pulls)
+        pulls = np.pad(pulls.clip(0), [(0, 0), (0, n_examples)])
+        order = np.argsort(-pulls, kind="stable")[:, :n_examples]
+        pulls = np.take_along_axis(pulls, order, axis=1)
+        return np.where(pulls > 0, np.pad(rows, (0, n_examples))[order], -1), pulls
+
+    def _checked(self, X: Matrix, *, reset: bool) -> Matrix:
+        X = validate_data(self, X, accept_sparse="csr", ensure_all_finite=False, reset=reset)
+        return check_matrix(X, "X")
+
+    def _infer(self, X: Matrix) -> tuple[Floats, NDArray[np.bool_]]:
+        check_is_fitted(self)
+        X = self._checked(X, reset=False)
+        node, known = self._graph.find(X), abs(X) @ self._columns > 0
+        scores = np.where(known[:, None], self._scores[node], 1 / len(self.classes_))
+        if (new := known & (node < 0)).any():
+            scores[new] = self._model.probabilities(self._graph.place(X[new]))
+        return scores, known
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.classifier_tags.multi_label = True
+        return tags

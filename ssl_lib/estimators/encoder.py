@@ -1,0 +1,138 @@
+"""Texts in, vectors out."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import normalize
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from ssl_lib.basics.checks import Matrix
+from ssl_lib.text.features import check_texts, terms, words
+from ssl_lib.text.sentences import SentenceModel
+from ssl_lib.text.tokens import english_stop_words
+
+_SHORT = 25  # words in the median text
+_MANY = 200  # texts
+
+
+class TextEncoder(TransformerMixin, BaseEstimator):
+    """A unit vector for each text, in any language.
+
+    By default the vectors are sparse tf-idf, and nothing is downloaded. The terms are words and
+    their first five letters; in a script without spaces, single characters and pairs of them.
+    Numbers are dropped. English stop words are dropped too, unless the texts are many and short:
+    in "why was my card not accepted", they carry the meaning.
+
+    `model` names a sentence-transformers model or its folder, and needs the `embeddings` extra.
+    Its dense vectors are kept in the folder `cache`, by default in the user's cache.
+
+    Either way, a text that is empty, missing or only stop words becomes a row of zeros.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        *,
+        cache: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.model = model
+        self.cache = cache
+
+    def fit(self, X: Iterable[str], y: Any = None) -> Self:
+        """Learn the terms and their weights, or load the model."""
+        self._fit(check_texts(X))
+        return self
+
+    def fit_transform(self, X: Iterable[str], y: Any = None) -> Matrix:
+        """`fit` and `transform`, reading the texts once."""
+        texts = check_texts(X)
+        counted = self._fit(texts)
+        return self._encode(texts, *counted)
+
+    def transform(self, X: Iterable[str]) -> Matrix:
+        """A row for each text. Terms that `fit` did not see are left out."""
+        check_is_fitted(self)
+        texts = check_texts(X)
+        return self._encode(texts, *_count(map(words, texts)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The term of each column; a star marks a word's beginning. A model's are numbered."""
+        check_is_fitted(self)
+        if self.model is None:
+            return np.array(list(self.vocabulary_), dtype=object)
+        return np.array([f"dimension{i}" for i in range(self.sentences_.width)], dtype=object)
+
+    def _fit(self, texts: list[str]) -> tuple[sparse.csr_array, list[str]]:
+        counts, found = _count(map(words, texts))
+        if not (telling := counts @ _telling(found) > 0).any():
+            raise ValueError("No text has a word in it, apart from stop words and numbers")
+        if self.model is not None:
+            self.sentences_ = SentenceModel(self.model)
+            return counts, found
+        short = telling.sum() >= _MANY and np.median(counts.sum(axis=1)[telling]) <= _SHORT
+        self.stop_words_ = frozenset() if short else english_stop_words()
+        vocabulary = sorted(
+            {term for word in set(found) - self.stop_words_ for term in terms(word)}
+        )
+        self.vocabulary_ = {term: column for column, term in enumerate(vocabulary)}
+        df = np.bincount((counts @ self._terms(found)).indices, minlength=len(vocabulary))
+        self.idf_ = 0.5 + np.log((1 + len(texts)) / df)
+        return counts, found
+
+    def _terms(self, found: list[str]) -> sparse.csr_array:
+        """Words by known terms, so that each distinct word is split only once."""
+        each = (() if word in self.stop_words_ else terms(word) for word in found)
+        known = [[self.vocabulary_[t] for t in some if t in self.vocabulary_] for some in each]
+        return _counts(known, len(self.vocabulary_))
+
+    def _encode(self, texts: list[str], counts: sparse.csr_array, found: list[str]) -> Matrix:
+        if self.model is not None:
+            import pooch
+
+            cache = Path(self.cache or pooch.os_cache("ssl_lib") / "embeddings")
+            return self.sentences_.encode(texts, cache) * (counts @ _telling(found) > 0)[:, None]
+        known = self._terms(found)
+        X, telling = counts @ known, counts @ (_telling(found) & (known.sum(axis=1) > 0)) > 0
+        X.data = (1 + np.log(X.data)) * self.idf_[X.indices] * telling.repeat(np.diff(X.indptr))
+        X.eliminate_zeros()
+        X.sort_indices()
+        return normalize(X)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _count(documents: Iterable[Sequence[str]]) -> tuple[sparse.csr_array, list[str]]:
+    """Documents by distinct words, and those words."""
+    column: dict[str, int] = defaultdict(count().__next__)
+    rows = [list(map(column.__getitem__, document)) for document in documents]
+    return _counts(rows, len(column)), list(column)
+
+
+def _counts(rows: list[list[int]], width: int) -> sparse.csr_array:
+    """How often each row lists each column."""
+    starts = np.cumsum([0, *map(len, rows)])
+    index = sparse.get_index_dtype(maxval=max(starts[-1], width))
+    columns = np.fromiter((c for row in rows for c in row), index, starts[-1])
+    counts = sparse.csr_array(
+        (np.ones(len(columns)), columns, starts.astype(index)), (len(rows), width)
+    )
+    counts.sum_duplicates()
+    return counts
+
+
+def _telling(found: list[str]) -> NDArray[np.bool_]:
+    """Whether each word is neither a stop word nor a number."""
+    stop = english_stop_words()
+    return np.array([word not in stop and not word.isdigit() for word in found], dtype=bool)

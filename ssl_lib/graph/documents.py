@@ -1,0 +1,147 @@
+"""The graph that the suggesters and estimators share, and each document's place in it."""
+
+import hashlib
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from ssl_lib.basics.checks import Floats, Ints, Matrix, check_matrix, dense
+from ssl_lib.basics.linalg import ratio
+from ssl_lib.graph.laplacian import degrees
+from ssl_lib.graph.latent import Projection, fit_projection, unit_length
+from ssl_lib.graph.neighbors import search
+
+SMOOTHING = 0.8
+STEPS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Three unit vectors for each document.
+
+    `X` is the document as given, `Z` its main directions, and `H` those smoothed over the graph.
+    """
+
+    X: Matrix
+    Z: Floats
+    H: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The result of `build_graph`. Copies of a document share a node, and an empty one has none.
+
+    `node` gives each row's node, or -1. Two nodes have the same `island` if a chain of shared
+    columns joins them.
+    """
+
+    node: Ints
+    points: Points
+    island: Ints
+    n_neighbors: int
+    _keys: dict[bytes, int]
+    _projection: Projection
+    _smoothed: Floats
+    _hubness: Floats
+
+    @property
+    def first_rows(self) -> Ints:
+        """The first row of each node."""
+        nodes, rows = np.unique(self.node, return_index=True)
+        return rows[nodes >= 0]
+
+    def find(self, X: Matrix) -> Ints:
+        """The node of which each row is a copy, or -1."""
+        return np.array([self._keys.get(key, -1) for key in _keys(self._like_mine(X))])
+
+    def place(self, X: Matrix) -> Points:
+        """New documents, each smoothed by one step into the graph. The graph does not change."""
+        X = self._like_mine(X)
+        Z = self._projection(X)
+        walk = _walk(search(self.points.X, self.n_neighbors, X), self._hubness)
+        return Points(X, Z, unit_length(_smooth(Z, walk, self._smoothed)))
+
+    def _like_mine(self, X: Matrix) -> Matrix:
+        return _unit_rows(X, sparse.issparse(self.points.X))
+
+
+def build_graph(X: Matrix) -> Graph:
+    """What `suggest_labels`, `select_examples` and `GraphClassifier` need to know about X.
+
+    Each builds it by default. To build it once, pass the result to them as `graph=`.
+    A document keeps log2(n) neighbours. Time grows as n², and memory as n.
+    """
+    X = _unit_rows(X)
+    found = _keys(X)
+    keys = {key: number for number, key in enumerate(dict.fromkeys(filter(None, found)))}
+    if not keys:
+        raise ValueError("Every row of X is zero: no document has a word")
+    node = np.array([keys.get(key, -1) for key in found])
+    X = X[np.unique(node, return_index=True)[1][-len(keys) :]]
+    k = max(2, round(np.log2(len(keys))))
+
+    chosen = search(X, k)
+    W = (chosen + chosen.T) / 2
+    hubness = np.sqrt(degrees(W))
+    walk, projection = _walk(W, hubness), fit_projection(X)
+    smoothed = Z = projection(X)
+    for _ in range(STEPS):
+        smoothed = _smooth(Z, walk, smoothed)
+    points = Points(X, Z, unit_length(smoothed))
+    return Graph(node, points, _islands(X), k, keys, projection, smoothed, hubness)
+
+
+def graph_for(X: Matrix, graph: Graph | None) -> Graph:
+    """The graph of X: the one given, if it really is that."""
+    if graph is None:
+        return build_graph(X)
+    if not isinstance(graph, Graph) or not np.array_equal(graph.find(X), graph.node):
+        raise ValueError("graph must be the result of build_graph for this same X")
+    return graph
+
+
+def _smooth(own: Floats, walk: sparse.csr_array, theirs: Floats) -> Floats:
+    """Part of a document's own vector, and the rest from its neighbours' weighted mean."""
+    return (1 - SMOOTHING) * own + SMOOTHING * (walk @ theirs)
+
+
+def _walk(W: sparse.csr_array, hubness: Floats) -> sparse.csr_array:
+    """Rows that sum to 1, in which a document that is everyone's neighbour counts for less."""
+    W = W @ sparse.diags_array(ratio(1, hubness))
+    return (sparse.diags_array(ratio(1, degrees(W))) @ W).astype(np.float32).tocsr()
+
+
+def _unit_rows(X: Matrix, as_sparse: bool | None = None) -> Matrix:
+    """In float32, and stored as its density suggests, so that the form given cannot matter."""
+    X = check_matrix(X, "X")
+    if as_sparse is None:
+        as_sparse = (X != 0).sum() < X.shape[0] * X.shape[1] / 4
+    if as_sparse:
+        X = sparse.csr_array(X, copy=True)
+        X.sum_duplicates()
+        X.eliminate_zeros()
+    return unit_length(X if as_sparse else dense(X)).astype(np.float32)
+
+
+def _keys(X: Matrix) -> list[bytes]:
+    """The same bytes for equal rows, and none for a row of zeros."""
+    if not sparse.issparse(X):
+        return [
+            hashlib.sha256(row + 0).digest() if row.any() else b""
+            for row in np.ascontiguousarray(X)
+        ]
+    columns = X.indices.astype(np.int64)
+    rows = (X.data[a:b].tobytes() + columns[a:b].tobytes() for a, b in pairwise(X.indptr))
+    return [row and hashlib.sha256(row).digest() for row in rows]
+
+
+def _islands(X: Matrix) -> Ints:
+    from scipy.sparse.csgraph import connected_components
+
+    if not sparse.issparse(X) and X.all(axis=0).any():
+        return np.zeros(len(X), dtype=np.intp)
+    uses = sparse.csr_array(X != 0)
+    both = sparse.block_array([[None, uses], [uses.T, None]], format="csr")
+    return connected_components(both, directed=False)[1][: X.shape[0]]

@@ -1,0 +1,33 @@
+"""Choosing documents to label so that every document has a labelled one near it."""
+
+import numpy as np
+
+from ssl_lib.basics.checks import Floats, Ints
+
+_CANDIDATES = 4000
+_WITNESSES = 8000
+
+
+def cover(H: Floats, count: int, labelled: Ints, need: Floats, rng: np.random.Generator) -> Ints:
+    """Up to `count` rows j, each chosen to raise most sum_i need_i * max_j max(h_i · h_j, 0)².
+
+    In a large corpus, the rows i and the rows on offer are random samples.
+    """
+    free = np.setdiff1d(np.arange(len(H)), labelled)
+    candidates = rng.permutation(free)[: max(_CANDIDATES, 2 * count)]
+    witnesses = rng.permutation(len(H))[:_WITNESSES]
+    weighted = H[witnesses] * np.sqrt(need[witnesses, None]).astype(H.dtype)
+    offers = H[candidates] @ weighted.T
+    np.square(offers.clip(0, out=offers), out=offers)
+    covered = (H[labelled] @ weighted.T).max(axis=0, initial=0) ** 2
+    gains = offers.sum(axis=1) + 1
+    chosen: list[int] = []
+    while len(chosen) < min(count, len(free)):
+        # A gain can only fall, so an old value is a ceiling, and only the best needs an update.
+        # Rounding lets the seed settle a tie, and not the last bits of the input.
+        best = gains.argmax()
+        gains[best] = (offers[best] - covered).clip(0).sum().round(3)
+        if gains.argmax() == best:
+            chosen.append(candidates[best])
+            covered, gains[best] = np.maximum(covered, offers[best]), -1
+    return np.array(chosen, dtype=np.intp)

@@ -1,0 +1,48 @@
+"""The terms of a text in any language."""
+
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import regex
+
+# Scripts without spaces; and Korean, whose spaces enclose a word together with its particles.
+_UNSPACED = (
+    r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+)
+_RUN = regex.compile(rf"[{_UNSPACED}]+", regex.V1)
+_WORD = regex.compile(
+    rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]{{2,}}|[[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]+|\p{{So}}",
+    regex.V1,
+)
+_ASCII_WORD = regex.compile("[a-z0-9]{2,}")
+_PREFIX = 5
+
+
+def check_texts(texts: Iterable[Any]) -> list[str]:
+    """The texts as a list. A missing one (None, NaN, pd.NA) is an empty document."""
+    import pandas as pd
+
+    if isinstance(texts, str) or getattr(texts, "ndim", 1) != 1:
+        raise ValueError("Give a list or a single column of texts, not one string or a table")
+    checked = list(texts)
+    for row, text in enumerate(checked):
+        if not isinstance(text, str):
+            if pd.isna(text) is not True:
+                raise ValueError(f"Row {row} holds {text!r}, which is not a text")
+            checked[row] = ""
+    return checked
+
+
+def words(text: str) -> list[str]:
+    """Its words in lower case, its symbols such as emoji, and its runs of an unspaced script."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def terms(word: str) -> list[str]:
+    """What a word counts as. Its first letters stand in for a stem, which needs no dictionary."""
+    if _RUN.match(word):
+        return [*word, *(word[i : i + 2] for i in range(len(word) - 1))]
+    return [] if word.isdigit() else [word, word[:_PREFIX] + "*"]
