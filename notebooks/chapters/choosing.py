@@ -19,8 +19,9 @@
 # %%
 import numpy as np
 import pandas as pd
-import ssl_lib
 from numpy.testing import assert_allclose
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES, POSITIONS
 from ssl_lib.experiments.claims import estimate
 from ssl_lib.experiments.pages import published, results

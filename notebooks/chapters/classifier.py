@@ -19,9 +19,10 @@
 # %%
 import numpy as np
 import pandas as pd
-import ssl_lib
 from numpy.testing import assert_allclose
 from scipy.special import softmax
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES, POSITIONS
 from ssl_lib.experiments.claims import estimate
 from ssl_lib.experiments.pages import results
@@ -35,15 +36,18 @@ X = ssl_lib.TextEncoder().fit_transform(HEADLINES)
 model = ssl_lib.GraphClassifier().fit(X, ["grain", None, None, None, None, "oil"])
 
 # %% tags=["hide-input"]
-grain = model.label_distributions_[:, 0]
+grain, oil = model.label_distributions_[1:5].T
+odds = np.log(grain / oil)
+notes = ["given: grain", *(f"{value:+.1f}" for value in odds), "given: oil"]
+names = [f"{text}\n{note}" for text, note in zip(HEADLINES, notes, strict=True)]
+shades = np.r_[odds.max(), odds, odds.min()]
 figure, ax = subplots(height=2.4)
-names = [f"{text}\n{grain[i]:.0%} grain" for i, text in enumerate(HEADLINES)]
-draw_graph(ax, ssl_lib.cosine_similarity(X), POSITIONS, names, c=grain, cmap="RdBu")
+draw_graph(ax, ssl_lib.cosine_similarity(X), POSITIONS, names, c=shades, cmap="RdBu")
 ax.margins(0.13, 0.8)
 show(
     figure,
-    "Probabilities from the two labelled ends. The middle headlines lean the right way, and are "
-    "the ones in doubt.",
+    "The logarithm of the odds for grain, from the two labelled ends. Every headline leans the "
+    "right way, and the middle two less than the others.",
 )
 
 # %% [markdown]
@@ -148,8 +152,8 @@ assert_allclose(model.label_distributions_, guesses(mixed * nearness), atol=1e-4
 
 # %% [markdown]
 # The number of neighbours, the scale and the trust follow from the texts and the given labels. The
-# other constants were fixed once, on cases cut from the training parts of our corpora, and checked
-# on a sample of Japanese news.
+# other constants were fixed once, on cases cut from the training parts of our corpora and from a
+# sample of Japanese news.
 #
 # When a document may have several classes, each class gets its own probability, which passes one
 # half at a quarter of a strong score. Overlapping classes, such as wheat and corn, differ in
@@ -216,17 +220,14 @@ show(
     "The default with one part changed: the mean change over all cases, and its 95% interval. A "
     "part earns its place if its point lies to the left of 0.",
 )
-by_case = (
-    change.assign(**{"the default": accuracy["the default"]})
-    .groupby(["corpus", "shape"])
-    .mean()
-)
-show_table(
-    by_case[["the default", *parts]]
-    .rename_axis([None, None])
-    .rename_axis(columns=None),
-    digits=1,
-)
+for level in ("corpus", "shape"):
+    means = change.groupby(level).mean().map("{:+.1f}".format)
+    means.insert(
+        0,
+        "the default's accuracy",
+        accuracy["the default"].groupby(level).mean().map("{:.1f}".format),
+    )
+    show_table(means.T.rename_axis(None).rename_axis(columns=None))
 
 withheld = ablation[ablation["variant"] == "classes withheld"]
 say(
@@ -241,7 +242,7 @@ say(
 # ## Where it breaks
 #
 # Smoothing assumes that neighbours share a class. Where classes are small, and differ by a word or
-# two, it gains little and can cost. The confidence ranks answers well, but it is not a calibrated
+# two, it gains less. The confidence ranks answers well, but it is not a calibrated
 # probability, and an unseen class that closely resembles a labelled one will pass for it. The
 # causes come from the first score: they name the examples that started an answer, not the guesses
 # that confirmed it.

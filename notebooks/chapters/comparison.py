@@ -17,6 +17,7 @@
 
 # %% tags=["remove-input"]
 import pandas as pd
+
 from ssl_lib.experiments.claims import estimate, judge, paired_differences
 from ssl_lib.experiments.pages import results
 from ssl_lib.plots import COLORS, say, show, show_table, subplots
@@ -202,7 +203,8 @@ show_table(ranked.rename_axis([None, None]), digits=1)
 #
 # ```bash
 # papermill notebooks/experiments/comparison.ipynb run.ipynb \
-#     -p file mine.csv -p method sklearn.svm:LinearSVC -p features words -p peers False
+#     -p file mine.csv -p method sklearn.svm:LinearSVC \
+#     -p features words -p peers False
 # ```
 #
 # The last cell of `run.ipynb` gives every pipeline's paired difference from ours, on the same

@@ -11,7 +11,7 @@
 #
 # Paper A tuned $k$ and $\lambda$ on the test labels, and ranked each category apart. Suppose that
 # we have no test labels, one or two examples of each class, and must give every document a class.
-# Why does eq. 6 do badly then, whatever $\lambda$ we pick, and what mends it?
+# What goes wrong with eq. 6 then, and what mends it?
 #
 # By the end of this chapter you will be able to derive three relatives of eq. 6, the harmonic
 # function, label spreading and Poisson learning, and say which fault each one cures.
@@ -20,9 +20,10 @@
 import numpy as np
 import pandas as pd
 import seaborn as sns
-import ssl_lib
 from numpy.testing import assert_allclose
 from sklearn.semi_supervised import LabelSpreading
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES, POSITIONS
 from ssl_lib.experiments.pages import results
 from ssl_lib.plots import COLORS, draw_graph, say, show, show_table, subplots
@@ -79,10 +80,10 @@ show(
 #
 # **The harmonic function** (Zhu, Ghahramani and Lafferty) is eq. 4 as $\lambda \to 0$. Labelled
 # scores stay fixed, and each other score is the weighted mean of its neighbours'. With $l$ for the
-# labelled rows and $u$ for the rest, the rows $u$ of $Lf = 0$ give
+# labelled rows and $o$ for the others, the rows $o$ of $Lf = 0$ give
 #
 # $$
-# f_u = -L_{uu}^{-1} L_{ul}\, y_l.
+# f_o = -L_{oo}^{-1} L_{ol}\, y_l.
 # $$
 #
 # The chance that a random walk from $i$ meets an example of the class before any other example
@@ -106,7 +107,7 @@ show(
 # smooth as much as we like. Multiplying by $\lambda$ and letting it grow,
 #
 # $$
-# \lambda f \;\to\; \sum_{m \ge 2} \frac{u_m \cdot y}{\mu_m}\, u_m,
+# \lambda f \;\to\; g = \sum_{m \ge 2} \frac{u_m \cdot y}{\mu_m}\, u_m,
 # \qquad \text{which solves} \quad L g = y.
 # $$
 #
@@ -118,9 +119,9 @@ show(
 
 # %%
 def harmonic(W, Y):
-    L, u = np.diag(W.sum(axis=1)) - W, ~Y.any(axis=1)
+    L, o = np.diag(W.sum(axis=1)) - W, ~Y.any(axis=1)
     F = Y.copy()
-    F[u] = np.linalg.solve(L[u][:, u], -L[u][:, ~u] @ Y[~u])
+    F[o] = np.linalg.solve(L[o][:, o], -L[o][:, ~o] @ Y[~o])
     return F
 
 
@@ -207,7 +208,7 @@ show_table(pd.DataFrame({"true": names, **answers}, headlines))
 # %% [markdown]
 # ## On real corpora
 #
-# The faults grow with the graph. These results use random labels on one 15-neighbour graph;
+# These results use random labels on one 15-neighbour graph;
 # {doc}`comparison` describes the corpora.
 
 # %% tags=["remove-input"]

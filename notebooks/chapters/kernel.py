@@ -20,8 +20,9 @@
 import cvxpy as cp
 import numpy as np
 import pandas as pd
-import ssl_lib
 from numpy.testing import assert_allclose
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES
 from ssl_lib.plots import draw_arrows, draw_matrix, show, show_table, subplots
 

@@ -21,8 +21,9 @@
 import cvxpy as cp
 import numpy as np
 import pandas as pd
-import ssl_lib
 from numpy.testing import assert_allclose
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES
 from ssl_lib.plots import COLORS, GREY, draw_arrows, show, show_table, subplots
 

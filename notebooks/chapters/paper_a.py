@@ -20,6 +20,7 @@
 import numpy as np
 import pandas as pd
 import seaborn as sns
+
 from ssl_lib.experiments.claims import estimate, judge
 from ssl_lib.experiments.pages import published, results, reuters_at_hand
 from ssl_lib.experiments.readings import OURS

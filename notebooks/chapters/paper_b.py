@@ -20,6 +20,7 @@
 import numpy as np
 import pandas as pd
 import seaborn as sns
+
 from ssl_lib.experiments.claims import estimate, judge
 from ssl_lib.experiments.pages import published, results
 from ssl_lib.experiments.paper_b.protocol import METHODS, SPECTRAL_NEIGHBORS

@@ -19,9 +19,10 @@
 # %%
 import numpy as np
 import pandas as pd
-import ssl_lib
 from numpy.testing import assert_allclose
 from scipy.sparse.linalg import cg
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES, POSITIONS
 from ssl_lib.plots import COLORS, draw_graph, layout, show, show_table, subplots
 

@@ -21,8 +21,9 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-import ssl_lib
 from numpy.testing import assert_allclose
+
+import ssl_lib
 from ssl_lib.basics.toys import HEADLINES, POSITIONS
 from ssl_lib.experiments.pages import reuters_at_hand
 from ssl_lib.plots import (

@@ -231,7 +231,12 @@ table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n
 
 # %%
 check = SpotCheck(
-    parameters={"corpora": settings.corpora[-1:], "budgets": settings.budgets[:2], "n_seeds": 1},
+    parameters={
+        "corpora": settings.corpora[-1:],
+        "features": settings.features[:1],
+        "budgets": settings.budgets[:2],
+        "n_seeds": 1,
+    },
     key=KEY,
     tolerance=dict.fromkeys(SCORES, 0.03),
 )

@@ -14,8 +14,7 @@ STAGED = Path("_build/tables")
 ORIGINS = {
     "fresh": "a fresh run, made on the computer that built this book.",
     "no corpus": "the recorded run in book/results/, because Reuters-21578 was not available.",
-    "long study": "the recorded run in book/results/. It is a long study: `make experiments` "
-    "reruns it, after finding its corpora in SSL_LIB_DATA or downloading them.",
+    "long study": "the recorded run in book/results/. `make experiments` reruns this long study.",
     "not built": "the recorded run in book/results/, because `make book` has not been run here.",
 }
 
@@ -41,6 +40,8 @@ def results(name: str) -> tuple[pd.DataFrame, dict[str, Any]]:
     note = f"**The `{name}` results on this page come from {ORIGINS[origin]}**"
     if origin == "no corpus":
         note += f" With a network, `make book` downloads it. By hand: {REUTERS.advice()}"
+    if origin == "long study":
+        note += " It looks for its corpora in SSL_LIB_DATA, and otherwise downloads them."
     if "sample" in parameters.get("corpora", [parameters.get("corpus")]):
         note += " **It used the synthetic sample corpus, which is no evidence about real texts.**"
     note += (

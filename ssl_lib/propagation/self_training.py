@@ -85,4 +85,5 @@ def learn(
         mixed = (1 - trust) * scale * first + gain * second
         bias = (start - mixed).mean(axis=0)
         guesses = (guesses + guess(mixed + bias)) / 2
+    bias[~Y.any(axis=0)] = -1e3  # a class with no example in the graph is never inferred
     return Model(ridge, Y, multilabel, reached, (1 - trust) * scale, gain * coefficients, bias)

@@ -181,3 +181,11 @@ def test_nan_is_refused_by_row(call):
 def test_the_graph_of_other_vectors_is_refused(other):
     with pytest.raises(ValueError, match="same X"):
         suggest_labels(np.eye(4), 1, graph=build_graph(other))
+
+
+def test_a_class_given_only_to_an_empty_document_is_never_inferred(rng, blobs):
+    X, truth = blobs(rng, [30, 30, 30, 30], 2)
+    X[0], y = 0, np.full(len(X), -1)
+    y[:7] = 9, *truth[1:7]
+    answers = GraphClassifier().fit(X, y).transduction_
+    assert np.flatnonzero(answers == 9).tolist() == [0]
