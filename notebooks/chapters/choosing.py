@@ -71,7 +71,7 @@ show(
 
 # %%
 for text in ["Exporting wheat", "小麦の輸出"]:
-    print(text, "→", *ssl_lib.TextEncoder().fit([text]).get_feature_names_out())
+    print(text, "→", *ssl_lib.TextEncoder().fit([text]).vocabulary_)
 
 # %% [markdown]
 # **Main directions.** We project each row $x_i$ onto the first 200 singular vectors of $X$, the
@@ -278,6 +278,9 @@ say(
 )
 
 # %% [markdown]
+# A larger search, other term weights, and a second pass that favours single keywords each moved
+# this score by a point or less on a split of the training stories, and were left out.
+#
 # ## Where it breaks
 #
 # Covering follows the mass. A class of five documents among five thousand adds little to the cover,

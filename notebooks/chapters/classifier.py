@@ -53,18 +53,23 @@ show(
 # %% [markdown]
 # ## A first score, from the labels
 #
-# {doc}`choosing` gave each document a smoothed vector $h_i$. Smoothing finds the broad subject but
-# blurs detail, so we measure likeness with some of the original vector $x_i$ too:
+# {doc}`choosing` gave each document a smoothed vector $h_i$. We measure the likeness of two
+# documents by three terms, with $s = h_i \cdot h_j$:
 #
 # $$
-# k(i, j) = h_i \cdot h_j + \tfrac12\, x_i \cdot x_j.
+# k(i, j) = \tfrac12\, s + s^3 + \tfrac12\, x_i \cdot x_j.
 # $$
 #
-# This is the dot product of the joined vectors $\phi_i = (h_i, x_i / \sqrt 2)$. Let $\Phi$ hold
-# those of the labelled documents, and $Y$ their classes as rows of 1 and 0. *Ridge regression*
-# finds the weights $B$ that minimise $\lVert \Phi B - Y \rVert^2 + \rho \lVert B \rVert^2$, with
-# $\rho = 0.3$. Setting the gradient to zero gives $\rho B = \Phi^\top (Y - \Phi B)$. So $B$ is a
-# combination of the examples, $B = \Phi^\top A$, and putting that back in,
+# The first carries a label across a whole subject. The cube is large only for close documents, and
+# so tells neighbouring classes apart. The last restores the detail that smoothing blurs.
+#
+# Multiplying out shows that $s^3$ is itself a dot product, between the lists of all products of
+# three coordinates. So $k(i, j) = \phi_i \cdot \phi_j$ for some long vectors $\phi_i$, which we
+# shall never need to build. Let $\Phi$ hold those of the labelled documents, and $Y$ their classes
+# as rows of 1 and 0. *Ridge regression* finds the weights $B$ that minimise
+# $\lVert \Phi B - Y \rVert^2 + \rho \lVert B \rVert^2$, with $\rho = 0.3$. Setting the gradient to
+# zero gives $\rho B = \Phi^\top (Y - \Phi B)$. So $B$ is a combination of the examples,
+# $B = \Phi^\top A$, and putting that back in,
 #
 # $$
 # A = (K + \rho I)^{-1} Y, \qquad F_{ic} = \sum_{j \text{ labelled}} k(i, j)\, A_{jc},
@@ -106,8 +111,10 @@ show(
 #
 # A document of an unseen class still has a best score, and self-training can make it look sure. But
 # it is near no example. So before the last softmax, we multiply a document's scores by its largest
-# $h_i \cdot h_j$ with an example of the winning class. The winner stays the same, and the
-# probabilities flatten. The largest of them is the *confidence*.
+# $h_i \cdot h_j$ with an example of the winning class. A text can also be near an example by a
+# single word, when all its other words are strange. So we multiply too by the share of its squared
+# length that lies in terms that documents share, relative to the median document's. The winner
+# stays the same, and the probabilities flatten. The largest of them is the *confidence*.
 #
 # ## In NumPy
 
@@ -120,7 +127,8 @@ picks = ssl_lib.suggest_labels(X, 10, graph=graph)
 
 classes, codes = np.unique(truth[picks], return_inverse=True)
 Y, Z, H = np.eye(len(classes))[codes], graph.points.Z, graph.points.H
-k = H @ H[picks].T + (X @ X[picks].T).toarray() / 2
+s = H @ H[picks].T
+k = s / 2 + s**3 + (X @ X[picks].T).toarray() / 2
 F = k @ np.linalg.solve(k[picks] + 0.3 * np.eye(len(picks)), Y)
 F *= 8 / (F.max(axis=1) - F.mean(axis=1)).mean()
 
@@ -144,11 +152,13 @@ for _ in range(6):
     Q = (Q + guesses(mixed)) / 2
 
 winners = mixed.argmax(axis=1, keepdims=True) == codes
-nearness = (H @ H[picks].T * winners).max(axis=1, keepdims=True).clip(0.05)
+nearness = (H @ H[picks].T * winners).max(axis=1)
+share = (X * X) @ ((X > 0).sum(axis=0) > 1)
+factor = (nearness * np.minimum(share / np.median(share), 1)).clip(0.05)
 
 y = np.where(np.isin(range(len(F)), picks), truth, None)
 model = ssl_lib.GraphClassifier().fit(X, y, graph=graph)
-assert_allclose(model.label_distributions_, guesses(mixed * nearness), atol=1e-4)
+assert_allclose(model.label_distributions_, guesses(mixed * factor[:, None]), atol=1e-4)
 
 # %% [markdown]
 # The number of neighbours, the scale and the trust follow from the texts and the given labels. The
@@ -156,9 +166,11 @@ assert_allclose(model.label_distributions_, guesses(mixed * nearness), atol=1e-4
 # sample of Japanese news.
 #
 # When a document may have several classes, each class gets its own probability, which passes one
-# half at a quarter of a strong score. Overlapping classes, such as wheat and corn, differ in
-# detail. So there $h_i$ is averaged with $z_i$, the words get three times the weight, and the trust
-# is halved.
+# half at a quarter of a strong score; a document gets its best class in any case, unless some
+# labelled document has none. Overlapping classes, such as wheat and corn, differ in detail. So
+# there $h_i$ is averaged with $z_i$, the kernel is $s + \tfrac32\, x_i \cdot x_j$, and the trust is
+# halved. Past 4,000 labels, only that many examples get a weight in $A$, though the weights are
+# fitted to all.
 #
 # ## New texts, with reasons
 #
@@ -170,7 +182,7 @@ encoder = ssl_lib.TextEncoder().fit(sample.texts)
 texts = [
     "Dry weather threatens the wheat harvest",
     "Dealers sold the dollar after the central bank cut rates",
-    "The football club signed a new striker",
+    "Fry the onions in olive oil",
     "Xylophones",
 ]
 new = encoder.transform(texts)
@@ -188,8 +200,8 @@ shown = {
 show_table(pd.DataFrame(shown), index=False)
 
 # %% [markdown]
-# The third text belongs to none of the classes, and its confidence says so. The last has no known
-# word, and gets no answer at all.
+# The third text belongs to none of the classes. One word decides its answer, and its confidence is
+# low. The last has no known word, and gets no answer at all.
 #
 # ## What each part is worth
 #
@@ -208,6 +220,7 @@ parts = [
     "LSA vectors alone",
     "no word beginnings",
     "no words in the kernel",
+    "no cube in the kernel",
 ]
 parts += ["no self-training", "full trust in guesses"]
 change = accuracy[parts].sub(accuracy["the default"], axis=0)
@@ -254,7 +267,7 @@ say(
 #
 # :::{dropdown} Solution
 # Each row of $(K + \rho I) A = Y$ reads $(m + \rho) A_j = 1$. So the score is $m / (m + \rho)$:
-# 0.77 for one example, and never above 1. Under eq. 6 it would grow in proportion to $m$.
+# 0.77 for one example, and never above 1.
 # :::
 #
 # **2. In code.** Set `doubtful` to the rows of the ten least confident texts of the sample. How

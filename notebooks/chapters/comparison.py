@@ -46,9 +46,11 @@ table, run = results("comparison")
 # - **Graph:** 15 neighbours, made connected, on the tf-idf or on its LSA.
 #
 # The *best peer* is the combination with the highest mean for that corpus and budget. It is picked
-# with the scored labels, which favours the peers. The *best usual peer* is picked among those with
-# scikit-learn's tf-idf and a graph on its LSA, as one would first set them up. With *sentences*,
-# every pipeline gets the same embeddings from a pretrained model.
+# with the scored labels, which favours the peers. On the other hand, each peer has one usual
+# setting, while our constants were chosen on the training parts of two of these corpora. The *best
+# usual peer* is picked among those with scikit-learn's tf-idf and a graph on its LSA, as one would
+# first set them up. With *sentences*, every pipeline gets the same embeddings from a pretrained
+# model.
 
 # %% tags=["hide-input"]
 table["accuracy"] *= 100
@@ -221,10 +223,13 @@ if run["method"]:
 # %% [markdown]
 # ## Where this comparison breaks
 #
-# The intervals cover the luck of the seeds, on fixed texts. Our choosing varies little with the
-# seed, so they say nothing of other corpora. These three are all English, with classes of similar
-# size that follow the subject of a text. Our defaults were settled on the training parts of two of
-# them; of AG News we have no training part, and used nothing.
+# The intervals cover the luck of the seeds, on fixed texts, and say nothing of other corpora. Our
+# choosing is random only in a corpus of over 4,000 documents, so on Banking77 its seeds repeat one
+# trial. These three corpora are all English, with classes of similar size that follow the subject
+# of a text. We have no training part of AG News, and set no constant by it. The cube in the kernel
+# was chosen on the training parts, but sought after a first run here showed a weakness on
+# Banking77; and the idea of smoothing LSA came from a prototype that was scored on all three test
+# parts.
 #
 # ## Exercises
 #
@@ -268,9 +273,9 @@ for kind in kinds:
     mine = columns["ssl_lib"].loc[kind, "accuracy"]
     lead = mine - columns["best peer"].loc[kind, "accuracy"]
     for corpus in corpora:
-        listed[f"With {kind}, we beat the best peer on {corpus}"] = {
-            "same labels": lead[corpus]
-        }
+        listed[
+            f"With {kind}, at the base budget, we beat the best peer on {corpus}"
+        ] = {"same labels": lead[corpus]}
     for name in ("best peer", "best usual peer")[: 1 if kind == "sentences" else 2]:
         doubled = columns[f"{name}, twice the labels"]["accuracy"]
         half = (mine - doubled[kind]).groupby("seed").mean() if len(doubled) else None
@@ -278,6 +283,19 @@ for kind in kinds:
             "mean over the corpora": half
         }
 show_table(pd.DataFrame(judge(*claim, "+.1f") for claim in listed.items()), index=False)
+gaps = pd.concat(
+    {
+        name: lines[name].groupby(["features", "corpus", "n_labels"])["accuracy"].mean()
+        for name in ("ssl_lib", "best peer")
+    },
+    axis=1,
+)
+gaps = gaps["ssl_lib"] - gaps["best peer"]
+behind = [
+    f"{corpus} with {kind} and {n} labels, by {-gap:.1f}"
+    for (kind, corpus, n), gap in gaps[gaps < 0].items()
+]
 say(
-    "In the rows with half the labels, *undecided* means that we are level with the peer."
+    f"Over every budget, our mean is behind the best peer's in **{len(behind)} of "
+    f"{len(gaps)}** cases" + (f": {'; '.join(behind)}." if behind else ".")
 )

@@ -54,17 +54,13 @@ def cut(texts, truth, shape, rng):
     return [" ".join(texts[row].split()[:length]) for row in rows], truth[rows]
 
 
-def with_points(graph, **changes):
-    return replace(graph, points=replace(graph.points, **changes))
-
-
 def infer(graph, truth, picks, **options):
     """Whether each unlabelled document comes out right, and the confidence."""
     picks = picks[graph.node[picks] >= 0]
     nodes, first = np.unique(graph.node[picks], return_index=True)
     classes, codes = np.unique(truth[picks[first]], return_inverse=True)
     model = learn(graph, nodes, np.eye(len(classes))[codes], **options)
-    chances = model.probabilities(graph.points)[graph.node]
+    chances = model.transduce(graph)[graph.node]
     known = (graph.node >= 0) & model.reached[graph.node]
     rest = np.setdiff1d(np.arange(len(truth)), picks)
     right = known & (classes[chances.argmax(axis=1)] == truth)
@@ -84,8 +80,9 @@ def variants(texts, truth, rng):
     yield "the default", graph, picks, {}
     yield "no self-training", graph, picks, {"trust": 0}
     yield "full trust in guesses", graph, picks, {"trust": 1}
-    yield "no words in the kernel", with_points(graph, X=0 * graph.points.X), picks, {}
-    rough = with_points(graph, H=graph.points.Z)
+    yield "no words in the kernel", graph, picks, {"words": 0}
+    yield "no cube in the kernel", graph, picks, {"linear": 1, "cubic": 0}
+    rough = replace(graph, points=replace(graph.points, H=graph.points.Z))
     yield "no smoothing", rough, suggest(rough), {}
     Z = graph.points.Z[graph.node] * (graph.node >= 0)[:, None]
     latent = ssl_lib.build_graph(Z)

@@ -71,9 +71,10 @@ def latent_similarity(latent, tokens, embeddings, rows, seed):
     stems = Dictionary(tokens)
     stems.filter_extremes(no_below=2, no_above=1.0, keep_n=None)
     counts = list(map(stems.doc2bow, tokens))
-    priors = {"alpha": 0.1, "eta": 0.01}  # those of the Gibbs sampler
+    options = {"alpha": 0.1, "eta": 0.01}  # the Gibbs sampler's priors
+    options |= {"chunksize": 256, "offset": 10}  # by default, so few documents give too few updates
     model = LdaModel(
-        counts, settings.n_topics, stems, passes=10, eval_every=None, random_state=seed, **priors
+        counts, settings.n_topics, stems, passes=10, eval_every=None, random_state=seed, **options
     )
     weights = model.inference(counts)[0].astype(float)
     return topic_similarity(weights / weights.sum(axis=1, keepdims=True))

@@ -14,8 +14,16 @@ Matrix: TypeAlias = Any  # a NumPy array or a SciPy sparse matrix
 MAX_DENSE = 15_000  # documents; one float64 matrix of this order takes 1.8 GB
 
 
+def check_not_texts(X: Matrix) -> None:
+    """Refuse texts where their vectors are wanted."""
+    flat = isinstance(X, list | tuple) or getattr(X, "ndim", 0) == 1
+    if flat and isinstance(next(iter(X), None), str):
+        raise ValueError("These are texts. Turn them into vectors with TextEncoder first")
+
+
 def check_matrix(X: Matrix, name: str, *, nonnegative: bool = False) -> Matrix:
     """Return X as a finite, two-dimensional float64 array or CSR array."""
+    check_not_texts(X)
     X = X if sparse.issparse(X) else np.asarray(X, dtype=np.float64)
     if X.ndim != 2 or 0 in X.shape:
         raise ValueError(f"{name} must be a matrix with a row for each document, not {X.shape}")

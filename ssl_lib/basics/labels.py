@@ -61,7 +61,7 @@ def _check_classes(values: NDArray[Any], given: NDArray[np.bool_], stringified: 
         elif not isinstance(value, Real | np.bool_) or not float(value).is_integer():
             raise ValueError(
                 f"Unknown label type: y has {value!r} in row {row}. A class is a text or a whole "
-                "number, not continuous; for several at once, give a row of 0 and 1"
+                "number, not continuous; for several at once, give each a row of 0 and 1, or of -1"
             )
         if isinstance(value, str) != isinstance(first, str):
             raise ValueError(f"y mixes texts and numbers: {first!r}, and {value!r} in row {row}")
@@ -74,10 +74,16 @@ def _several(values: NDArray[Any]) -> Labels:
     return Labels(np.arange(values.shape[1]), given, values[given].astype(float), multilabel=True)
 
 
+def switched_on(labels: Labels, scores: Floats) -> NDArray[np.bool_]:
+    """Which classes each document has. It may have none only if some labelled document has none."""
+    best = np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)
+    return (best & labels.Y.any(axis=1).all()) | ((scores > 0.5) & labels.multilabel)
+
+
 def write_labels(labels: Labels, scores: Floats, known: NDArray[np.bool_]) -> NDArray[Any]:
     """The labels that the scores point to. Where not `known`: -1 among numbers, or else None."""
     if labels.multilabel:
-        return np.where(known[:, None], scores > 0.5, -1)
+        return np.where(known[:, None], switched_on(labels, scores), -1)
     answers = labels.classes[scores.argmax(axis=1)]
     answers[~known] = None if labels.classes.dtype == object else -1
     return answers

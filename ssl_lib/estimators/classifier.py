@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, check_matrix
-from ssl_lib.basics.labels import read_labels, write_labels
+from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, check_matrix, check_not_texts
+from ssl_lib.basics.labels import read_labels, switched_on, write_labels
 from ssl_lib.estimators.nodes import labelled_nodes
 from ssl_lib.graph.documents import Graph, graph_for
-from ssl_lib.propagation.ridge import likeness, view
+from ssl_lib.propagation.ridge import view
 from ssl_lib.propagation.self_training import learn
 
 
@@ -21,7 +21,10 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     After `fit`, `transduction_` holds a label for each row and `label_distributions_` a
     probability for each of `classes_`. A row's largest probability is its confidence. With
-    several labels to a document, each class has a score between 0 and 1, and is on above 0.5.
+    several labels to a document, each class has a score between 0 and 1, and is on above 0.5;
+    if every labelled document has a class, the best one is on in any case.
+
+    Rows are compared by their cosine, as suits texts: their lengths play no part.
 
     A given label is always kept. A document that no chain of shared words joins to a labelled one
     stays unlabelled: -1 among numbers and otherwise None, with uniform probabilities.
@@ -44,9 +47,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("Every document that has a class is empty: its row of X is zero")
         model = learn(graph, nodes, Y, labels.multilabel)
         self.classes_, self._labels, self._graph, self._model = labels.classes, labels, graph, model
-        self._scores = model.probabilities(graph.points)
+        self._scores = model.transduce(graph)
         self._scores[nodes] = Y
-        self._columns = abs(graph.points.X[model.reached]).sum(axis=0) > 0
 
         known = (graph.node >= 0) & model.reached[graph.node]
         scores = np.where(known[:, None], self._scores[graph.node], 1 / len(self.classes_))
@@ -73,6 +75,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         truth = read_labels(y, len(known))
         if not truth.given.any():
             raise ValueError("y has no label to score against")
+        if truth.multilabel != self._labels.multilabel:
+            raise ValueError("y must have the form that it had in fit: a label, or a row of them")
         expected = write_labels(truth, truth.Y, truth.given[truth.given])
         right = write_labels(self._labels, scores, known)[truth.given] == expected
         weights = None if sample_weight is None else np.asarray(sample_weight)[truth.given]
@@ -89,15 +93,11 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         scores, known = self._infer(X)
         graph, model = self._graph, self._model
         nodes, _, rows = labelled_nodes(graph, self._labels)
-        chosen = (
-            scores > 0.5 if model.multilabel else np.eye(scores.shape[1])[scores.argmax(axis=1)]
-        )
+        nodes, rows = nodes[model.ridge.kept], rows[model.ridge.kept]
+        chosen = switched_on(self._labels, scores)
         X = self._checked(X, reset=False)
-        pulls = (chosen * known[:, None]) @ (model.ridge.weights.clip(0) * (model.Y > 0)).T
-        placed, fitted = (
-            view(points, model.multilabel) for points in (graph.place(X), graph.points)
-        )
-        pulls *= likeness(placed, slice(None), fitted, nodes)
+        pulls = (chosen * known[:, None]) @ (model.ridge.weights.clip(0) * (model.ridge.Y > 0)).T
+        pulls *= view(graph.place(X), model.multilabel).likeness(model.ridge.examples)
         # A labelled document's label is caused by nothing but itself.
         itself = (graph.find(X)[:, None] == nodes).astype(float)
         pulls = np.where(itself.any(axis=1, keepdims=True), itself, pulls)
@@ -107,16 +107,21 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         return np.where(pulls > 0, np.pad(rows, (0, n_examples))[order], -1), pulls
 
     def _checked(self, X: Matrix, *, reset: bool) -> Matrix:
+        check_not_texts(X)
         X = validate_data(self, X, accept_sparse="csr", ensure_all_finite=False, reset=reset)
         return check_matrix(X, "X")
 
     def _infer(self, X: Matrix) -> tuple[Floats, NDArray[np.bool_]]:
         check_is_fitted(self)
         X = self._checked(X, reset=False)
-        node, known = self._graph.find(X), abs(X) @ self._columns > 0
+        graph, model = self._graph, self._model
+        node, touched = graph.find(X), graph.touched(X)
+        known = touched @ np.bincount(graph.island, model.reached) > 0
         scores = np.where(known[:, None], self._scores[node], 1 / len(self.classes_))
         if (new := known & (node < 0)).any():
-            scores[new] = self._model.probabilities(self._graph.place(X[new]))
+            scores[new] = model.probabilities(
+                graph.place(X[new]), touched[new] @ model.on_island > 0
+            )
         return scores, known
 
     def __sklearn_tags__(self) -> Tags:

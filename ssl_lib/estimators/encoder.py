@@ -1,9 +1,10 @@
 """Texts in, vectors out."""
 
 import os
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ from ssl_lib.text.tokens import english_stop_words
 
 _SHORT = 25  # words in the median text
 _MANY = 200  # texts
+_SPARE = 2048  # columns for the terms that `fit` did not see
 
 
 class TextEncoder(TransformerMixin, BaseEstimator):
@@ -49,63 +51,70 @@ class TextEncoder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Iterable[str], y: Any = None) -> Self:
         """Learn the terms and their weights, or load the model."""
-        self._fit(check_texts(X))
+        if self.model is None:
+            self.fit_transform(X)
+        else:
+            check_texts(X)
+            self.sentences_ = SentenceModel(self.model)
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> Matrix:
         """`fit` and `transform`, reading the texts once."""
         texts = check_texts(X)
-        counted = self._fit(texts)
-        return self._encode(texts, *counted)
-
-    def transform(self, X: Iterable[str]) -> Matrix:
-        """A row for each text. Terms that `fit` did not see are left out."""
-        check_is_fitted(self)
-        texts = check_texts(X)
-        return self._encode(texts, *_count(map(words, texts)))
-
-    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """The term of each column; a star marks a word's beginning. A model's are numbered."""
-        check_is_fitted(self)
-        if self.model is None:
-            return np.array(list(self.vocabulary_), dtype=object)
-        return np.array([f"dimension{i}" for i in range(self.sentences_.width)], dtype=object)
-
-    def _fit(self, texts: list[str]) -> tuple[sparse.csr_array, list[str]]:
+        if self.model is not None:
+            return self.fit(texts).transform(texts)
         counts, found = _count(map(words, texts))
         if not (telling := counts @ _telling(found) > 0).any():
             raise ValueError("No text has a word in it, apart from stop words and numbers")
-        if self.model is not None:
-            self.sentences_ = SentenceModel(self.model)
-            return counts, found
         short = telling.sum() >= _MANY and np.median(counts.sum(axis=1)[telling]) <= _SHORT
         self.stop_words_ = frozenset() if short else english_stop_words()
-        vocabulary = sorted(
-            {term for word in set(found) - self.stop_words_ for term in terms(word)}
-        )
+        split, vocabulary = _count(map(self._terms, found))
         self.vocabulary_ = {term: column for column, term in enumerate(vocabulary)}
-        df = np.bincount((counts @ self._terms(found)).indices, minlength=len(vocabulary))
-        self.idf_ = 0.5 + np.log((1 + len(texts)) / df)
-        return counts, found
+        split.resize(len(found), len(vocabulary) + _SPARE)
+        counts = counts @ split
+        df = np.bincount(counts.indices, minlength=counts.shape[1])
+        self.idf_ = 0.5 + np.log((1 + len(texts)) / df.clip(1))
+        return self._weigh(counts, telling)
 
-    def _terms(self, found: list[str]) -> sparse.csr_array:
-        """Words by known terms, so that each distinct word is split only once."""
-        each = (() if word in self.stop_words_ else terms(word) for word in found)
-        known = [[self.vocabulary_[t] for t in some if t in self.vocabulary_] for some in each]
-        return _counts(known, len(self.vocabulary_))
+    def transform(self, X: Iterable[str]) -> Matrix:
+        """A row for each text; one with no known word is zeros.
 
-    def _encode(self, texts: list[str], counts: sparse.csr_array, found: list[str]) -> Matrix:
+        Terms that `fit` did not see go to spare columns. If they were dropped, a text with one
+        known word would look as if it were about nothing else.
+        """
+        check_is_fitted(self)
+        texts = check_texts(X)
+        counts, found = _count(map(words, texts))
         if self.model is not None:
             import pooch
 
             cache = Path(self.cache or pooch.os_cache("ssl_lib") / "embeddings")
             return self.sentences_.encode(texts, cache) * (counts @ _telling(found) > 0)[:, None]
-        known = self._terms(found)
-        X, telling = counts @ known, counts @ (_telling(found) & (known.sum(axis=1) > 0)) > 0
+        split = _counts([list(map(self._column, self._terms(w))) for w in found], len(self.idf_))
+        known = split[:, :-_SPARE].sum(axis=1) > 0
+        return self._weigh(counts @ split, counts @ (_telling(found) & known) > 0)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The term of each column; a star marks a word's beginning. A model's are numbered."""
+        check_is_fitted(self)
+        if self.model is None:
+            return np.array([*self.vocabulary_, *(f"<unseen {i}>" for i in range(_SPARE))], object)
+        return np.array([f"dimension{i}" for i in range(self.sentences_.width)], dtype=object)
+
+    def _terms(self, word: str) -> list[str]:
+        return [] if word in self.stop_words_ else terms(word)
+
+    def _column(self, term: str) -> int:
+        if term in self.vocabulary_:
+            return self.vocabulary_[term]
+        return len(self.vocabulary_) + zlib.crc32(term.encode()) % _SPARE
+
+    def _weigh(self, X: sparse.csr_array, telling: NDArray[np.bool_]) -> sparse.csr_array:
+        """Counts of terms, turned into unit rows; zeros where a text is not `telling`."""
         X.data = (1 + np.log(X.data)) * self.idf_[X.indices] * telling.repeat(np.diff(X.indptr))
         X.eliminate_zeros()
         X.sort_indices()
-        return normalize(X)
+        return normalize(X) if len(telling) else X
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -124,7 +133,7 @@ def _counts(rows: list[list[int]], width: int) -> sparse.csr_array:
     """How often each row lists each column."""
     starts = np.cumsum([0, *map(len, rows)])
     index = sparse.get_index_dtype(maxval=max(starts[-1], width))
-    columns = np.fromiter((c for row in rows for c in row), index, starts[-1])
+    columns = np.fromiter(chain.from_iterable(rows), index, starts[-1])
     counts = sparse.csr_array(
         (np.ones(len(columns)), columns, starts.astype(index)), (len(rows), width)
     )

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count
 from ssl_lib.basics.labels import read_labels
@@ -49,7 +48,7 @@ def suggest_labels(
 def _doubt(graph: Graph, nodes: Ints, Y: Floats, multilabel: bool) -> Floats:
     """For each node, about the chance that its label is wrong."""
     model = learn(graph, nodes, Y, multilabel)
-    chances = model.probabilities(graph.points)
+    chances = model.transduce(graph)
     sure = chances.max(axis=1)
     if multilabel:
         sure = np.minimum(sure, np.maximum(chances, 1 - chances).min(axis=1))
@@ -59,7 +58,7 @@ def _doubt(graph: Graph, nodes: Ints, Y: Floats, multilabel: bool) -> Floats:
 def select_examples(
     X: Matrix,
     y: Any,
-    per_class: ArrayLike,
+    per_class: Any,
     random_state: int | None = 0,
     *,
     graph: Graph | None = None,
@@ -67,12 +66,18 @@ def select_examples(
     """The rows of a labelled pool from which `GraphClassifier` learns most, class by class.
 
     This is paper A's task. `per_class` is one count, or one for each class in sorted order (for
-    each column, if `y` has several). A class with too few distinct documents gives all it has.
+    each column, if `y` has several), or a dict by class.
+    A class with too few distinct documents gives all it has.
     It reads every label in `y`, so it saves no labelling; `suggest_labels` does.
     """
     labels = read_labels(y, np.shape(X)[0])
     if len(np.unique(labels.Y, axis=0)) < 2:
         raise ValueError("y must label documents of at least two classes")
+    if hasattr(per_class, "keys"):  # a dict or a pandas Series, in any order
+        named = dict(per_class)
+        if set(named) != set(labels.classes):
+            raise ValueError(f"per_class must name exactly the classes {labels.classes.tolist()}")
+        per_class = [named[name] for name in labels.classes]
     counts = np.asarray(per_class)
     if counts.shape not in ((), labels.classes.shape):
         raise ValueError(f"per_class must be one count or {len(labels.classes)}, not {counts.size}")
@@ -88,7 +93,5 @@ def select_examples(
         raise ValueError(
             f"per_class asks for {counts.sum():,} examples; the limit is {MAX_EXAMPLES}"
         )
-    chosen = exchange(
-        view(graph.points, labels.multilabel), nodes, Y, counts, np.random.default_rng(random_state)
-    )
-    return rows[np.searchsorted(nodes, chosen)]
+    pool = view(graph.points, labels.multilabel)[nodes]
+    return rows[exchange(pool, Y, counts, np.random.default_rng(random_state))]

@@ -22,11 +22,14 @@ class Points:
     """Three unit vectors for each document.
 
     `X` is the document as given, `Z` its main directions, and `H` those smoothed over the graph.
+    `familiar` is the share of its squared length that lies in columns that documents share,
+    relative to the median document's, and at most 1.
     """
 
     X: Matrix
     Z: Floats
     H: Floats
+    familiar: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +59,20 @@ class Graph:
         """The node of which each row is a copy, or -1."""
         return np.array([self._keys.get(key, -1) for key in _keys(self._like_mine(X))])
 
+    def touched(self, X: Matrix) -> sparse.csr_array:
+        """Rows by islands: above 0 where the row shares a column with that island."""
+        nodes = np.arange(len(self.island))
+        member = sparse.csr_array((np.ones(len(nodes), np.float32), (self.island, nodes)))
+        return sparse.csr_array(abs(self._like_mine(X)) @ (member @ abs(self.points.X)).T)
+
     def place(self, X: Matrix) -> Points:
         """New documents, each smoothed by one step into the graph. The graph does not change."""
         X = self._like_mine(X)
         Z = self._projection(X)
         walk = _walk(search(self.points.X, self.n_neighbors, X), self._hubness)
-        return Points(X, Z, unit_length(_smooth(Z, walk, self._smoothed)))
+        return Points(
+            X, Z, unit_length(_smooth(Z, walk, self._smoothed)), self._projection.familiar(X)
+        )
 
     def _like_mine(self, X: Matrix) -> Matrix:
         return _unit_rows(X, sparse.issparse(self.points.X))
@@ -70,7 +81,8 @@ class Graph:
 def build_graph(X: Matrix) -> Graph:
     """What `suggest_labels`, `select_examples` and `GraphClassifier` need to know about X.
 
-    Each builds it by default. To build it once, pass the result to them as `graph=`.
+    Rows are compared by their cosine, as suits texts: a row and its multiples are one document.
+    Each function builds it by default. To build it once, pass the result to them as `graph=`.
     A document keeps log2(n) neighbours. Time grows as n², and memory as n.
     """
     X = _unit_rows(X)
@@ -89,7 +101,7 @@ def build_graph(X: Matrix) -> Graph:
     smoothed = Z = projection(X)
     for _ in range(STEPS):
         smoothed = _smooth(Z, walk, smoothed)
-    points = Points(X, Z, unit_length(smoothed))
+    points = Points(X, Z, unit_length(smoothed), projection.familiar(X))
     return Graph(node, points, _islands(X), k, keys, projection, smoothed, hubness)
 
 
@@ -115,11 +127,11 @@ def _walk(W: sparse.csr_array, hubness: Floats) -> sparse.csr_array:
 
 def _unit_rows(X: Matrix, as_sparse: bool | None = None) -> Matrix:
     """In float32, and stored as its density suggests, so that the form given cannot matter."""
-    X = check_matrix(X, "X")
+    X = check_matrix(X, "X").astype(np.float32).astype(np.float64)
     if as_sparse is None:
         as_sparse = (X != 0).sum() < X.shape[0] * X.shape[1] / 4
     if as_sparse:
-        X = sparse.csr_array(X, copy=True)
+        X = sparse.csr_array(X)
         X.sum_duplicates()
         X.eliminate_zeros()
     return unit_length(X if as_sparse else dense(X)).astype(np.float32)

@@ -24,6 +24,11 @@ class Projection:
     columns: NDArray[np.bool_]
     directions: Floats
     mean: Floats
+    typical: float
+
+    def familiar(self, X: Matrix) -> Floats:
+        """How much of each unit row is in `columns`: 1 for a typical share or more."""
+        return np.minimum((X * X) @ self.columns / self.typical, 1)
 
     def __call__(self, X: Matrix) -> Floats:
         Z = unit_length(X[:, self.columns] @ self.directions)
@@ -48,4 +53,5 @@ def fit_projection(X: Matrix) -> Projection:
             random_state=0,
         )
         directions = np.ascontiguousarray(vectors.T)
-    return Projection(columns, directions, unit_length(X[:, columns] @ directions).mean(axis=0))
+    mean = unit_length(X[:, columns] @ directions).mean(axis=0)
+    return Projection(columns, directions, mean, max(float(np.median((X * X) @ columns)), 1e-9))

@@ -1,9 +1,11 @@
 """Nearest-neighbour graphs."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import ThreadpoolController
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count
 from ssl_lib.graph.similarity import unit_rows
@@ -38,15 +40,22 @@ def _largest(S: Floats, n_neighbors: int) -> sparse.csr_array:
 
 def search(X: Matrix, n_neighbors: int, queries: Matrix | None = None) -> sparse.csr_array:
     """`nearest` among the unit rows of X, for each query; by default, for those rows themselves."""
-    rows, found = X if queries is None else queries, []
-    times_x = _multiplier(X)
+    rows, times_x = X if queries is None else queries, _multiplier(X)
     step = max(1, _BLOCK_ENTRIES // X.shape[0])
-    for start in range(0, rows.shape[0], step):
+
+    def block(start: int) -> sparse.csr_array:
         S = times_x(rows[start : start + step])
         if queries is None:
             np.fill_diagonal(S[:, start:], 0)
-        found.append(_largest(S, n_neighbors))
-    return sparse.vstack(found, format="csr")
+        return _largest(S, n_neighbors)
+
+    if rows.shape[0] <= step:
+        return block(0)
+    # Sparse products use one core, so the threads that BLAS is allowed go to the blocks instead.
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = min((library["num_threads"] for library in blas.info()), default=1)
+    with blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
+        return sparse.vstack(list(pool.map(block, range(0, rows.shape[0], step))), format="csr")
 
 
 def _multiplier(X: Matrix) -> Callable[[Matrix], Floats]:
@@ -55,7 +64,7 @@ def _multiplier(X: Matrix) -> Callable[[Matrix], Floats]:
         return lambda block: block @ X.T
     # A sparse product pays for every pair of documents that share a word. For the commonest words
     # a dense product is the cheaper.
-    common = np.bincount(X.indices, minlength=X.shape[1]) > 0.04 * X.shape[0]
+    common = np.bincount(X.indices, minlength=X.shape[1]) > 0.07 * X.shape[0]
     head, tail = X[:, common].toarray(), X[:, ~common].T.tocsr()
     return lambda block: block[:, common].toarray() @ head.T + (block[:, ~common] @ tail).toarray()
 

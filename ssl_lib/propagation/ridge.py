@@ -3,52 +3,88 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix, dense
-from ssl_lib.basics.linalg import conjugate_gradients
 from ssl_lib.graph.documents import Points
 from ssl_lib.graph.latent import unit_length
 
-WORDS = 0.5  # the weight of the documents as given, beside 1 for their smoothed vectors
 RIDGE = 0.3
+MAX_EXAMPLES = 4000
+_BLOCK = 2000
 
 
-def view(points: Points, multilabel: bool) -> Points:
-    """Classes that overlap are told apart by detail, so they get less smoothing and more words."""
-    if not multilabel:
-        return points
-    return replace(points, H=unit_length(points.H + points.Z), X=points.X * 3**0.5)
+@dataclass(frozen=True, eq=False)
+class View:
+    """Documents, with the kernel k(i, j) = linear * s + cubic * s³ + words * x_i · x_j.
+
+    Here s = h_i · h_j. Its linear term carries a label far, and its cube tells close classes apart.
+    """
+
+    H: Floats
+    X: Matrix
+    linear: float
+    cubic: float
+    words: float
+
+    def __getitem__(self, rows: Ints) -> "View":
+        return replace(self, H=self.H[rows], X=self.X[rows])
+
+    def likeness(self, other: "View") -> Floats:
+        return self.smoothed_part(other.H).T + self.words * dense(self.X @ other.X.T)
+
+    def smoothed_part(self, H: Floats) -> Floats:
+        s = H @ self.H.T
+        return s * (self.linear + self.cubic * s * s)
 
 
-def likeness(a: Points, rows: Ints | slice, b: Points, columns: Ints | slice) -> Floats:
-    """The kernel k(i, j) = h_i · h_j + WORDS * x_i · x_j."""
-    return a.H[rows] @ b.H[columns].T + WORDS * dense(a.X[rows] @ b.X[columns].T)
+def view(points: Points, multilabel: bool) -> View:
+    """Overlapping classes are told apart by words, so they get more words and less smoothing."""
+    if multilabel:
+        return View(unit_length(points.H + points.Z), points.X, linear=1, cubic=0, words=1.5)
+    return View(points.H, points.X, linear=0.5, cubic=1, words=0.5)
 
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """score(i, class) = the sum over labelled j of k(i, j) * weights[j, class]."""
+    """score(i, class) = the sum over examples j of k(i, j) * weights[j, class].
 
-    H: Floats
-    X: Matrix
+    `kept` gives each example's position among the labelled nodes, and `Y` its classes.
+    """
+
+    examples: View
+    kept: Ints
+    Y: Floats
     weights: Floats
 
-    def scores(self, points: Points) -> Floats:
-        return _spread(points.H, points.X, self.H, self.X, self.weights)
+    def scores(self, documents: View) -> Floats:
+        blocks = np.array_split(documents.H, 1 + len(documents.H) // _BLOCK)
+        smoothed = np.vstack([self.examples.smoothed_part(H) @ self.weights for H in blocks])
+        return smoothed + self.examples.words * (documents.X @ (self.examples.X.T @ self.weights))
 
 
-def fit_ridge(points: Points, labelled: Ints, Y: Floats) -> Ridge:
-    """Solve (K + RIDGE * I) weights = Y, without forming K, so that the labels may be many."""
-    H, X = points.H[labelled].astype(np.float64), points.X[labelled].astype(np.float64)
-    used = X[:, np.unique(X.indices)] if sparse.issparse(X) else X
-    weights, converged = conjugate_gradients(
-        lambda A: _spread(H, used, H, used, A) + RIDGE * A, Y, np.ones((len(Y), 1)), 1e-7
-    )
-    if not converged:
-        raise RuntimeError("The regression on the labelled documents did not converge")
-    return Ridge(H, X, weights)
+def fit_ridge(labelled: View, Y: Floats) -> Ridge:
+    """Solve (K + RIDGE * I) weights = Y.
+
+    Past MAX_EXAMPLES labels, only that many get a weight, but the weights fit all the labels.
+    """
+    kept = _share_out(Y)
+    examples = labelled[kept]
+    K = examples.likeness(examples).astype(np.float64)
+    if len(kept) == len(Y):
+        weights = np.linalg.solve(K + RIDGE * np.eye(len(K)), Y)
+    else:
+        system, moments = RIDGE * K + 1e-4 * np.eye(len(K)), np.zeros((len(K), Y.shape[1]))
+        for block in np.array_split(np.arange(len(Y)), 1 + len(Y) // _BLOCK):
+            across = examples.likeness(labelled[block]).astype(np.float64)
+            system += across @ across.T
+            moments += across @ Y[block]
+        weights = np.linalg.solve(system, moments)
+    return Ridge(examples, kept, Y[kept], weights.astype(np.float64))
 
 
-def _spread(H: Floats, X: Matrix, H_labelled: Floats, X_labelled: Matrix, A: Floats) -> Floats:
-    return H @ (H_labelled.T @ A) + WORDS * (X @ (X_labelled.T @ A))
+def _share_out(Y: Floats) -> Ints:
+    """Up to MAX_EXAMPLES rows, taken from the classes in turn, so that a rare one keeps all."""
+    shuffled = np.random.default_rng(0).permutation(len(Y))
+    member = np.column_stack([Y > 0, ~Y.any(axis=1)])[shuffled]
+    turn = np.where(member, member.cumsum(axis=0), len(Y)).min(axis=1)
+    return np.sort(shuffled[np.argsort(turn, kind="stable")[:MAX_EXAMPLES]])

@@ -1,6 +1,7 @@
 """The default classifier: a first guess from the labels, improved by learning from the guesses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,28 +22,37 @@ GUESS_RIDGE = 10
 class Model:
     """logits = scale * first + second + bias, where `second` is learned from the guesses.
 
-    `reached` says whether a chain of shared words leads from each node to a label.
+    `on_island` says which classes have an example on each island of the graph, and `reached`
+    whether a node's island has any label.
     """
 
     ridge: Ridge
-    Y: Floats
     multilabel: bool
+    on_island: NDArray[np.bool_]
     reached: NDArray[np.bool_]
     scale: float
     coefficients: Floats
     bias: Floats
 
-    def probabilities(self, points: Points) -> Floats:
-        """For the graph's nodes or for new documents. The less like any example, the flatter."""
-        points = view(points, self.multilabel)
-        logits = self.scale * self.ridge.scores(points) + points.H @ self.coefficients + self.bias
+    def probabilities(self, points: Points, allowed: NDArray[np.bool_]) -> Floats:
+        """The less a document is like any example, the flatter. Only an `allowed` class can win."""
+        documents = view(points, self.multilabel)
+        first, H = self.ridge.scores(documents), documents.H
+        logits = self.scale * first + H @ self.coefficients + self.bias
+        ceiling = np.where(allowed, logits, logits.min()).max(axis=1, keepdims=True)
+        ceiling = np.minimum(ceiling, 0) if self.multilabel else ceiling
+        logits = np.where(allowed, logits, np.minimum(logits, ceiling - 1))
         if self.multilabel:
             return expit(logits)
         answers, nearest = logits.argmax(axis=1), np.zeros(len(logits))
         for answer in np.unique(answers):
-            examples = self.ridge.H[self.Y[:, answer] > 0]
-            nearest[answers == answer] = (points.H[answers == answer] @ examples.T).max(axis=1)
-        return softmax(logits * nearest.clip(0.05)[:, None], axis=1)
+            examples = self.ridge.examples.H[self.ridge.Y[:, answer] > 0]
+            nearest[answers == answer] = (H[answers == answer] @ examples.T).max(axis=1, initial=0)
+        return softmax(logits * (nearest * points.familiar).clip(0.05)[:, None], axis=1)
+
+    def transduce(self, graph: Graph) -> Floats:
+        """`probabilities` for the graph's own nodes."""
+        return self.probabilities(graph.points, self.on_island[graph.island])
 
 
 def default_trust(n_guessed: int, n_labelled: int, n_classes: int) -> float:
@@ -51,18 +61,27 @@ def default_trust(n_guessed: int, n_labelled: int, n_classes: int) -> float:
 
 
 def learn(
-    graph: Graph, labelled: Ints, Y: Floats, multilabel: bool = False, *, trust: float | None = None
+    graph: Graph,
+    labelled: Ints,
+    Y: Floats,
+    multilabel: bool = False,
+    *,
+    trust: float | None = None,
+    **kernel: Any,
 ) -> Model:
-    """Fit to the nodes `labelled`, whose rows of Y hold their classes."""
-    points, reached = view(graph.points, multilabel), np.isin(graph.island, graph.island[labelled])
+    """Fit to the nodes `labelled`, whose rows of Y hold their classes.
+
+    `trust`, and the weights of the kernel's terms, can be set in order to measure their worth.
+    """
+    documents, reached = (
+        replace(view(graph.points, multilabel), **kernel),
+        np.isin(graph.island, graph.island[labelled]),
+    )
     if trust is None:
         trust = default_trust(reached.sum() - len(labelled), *Y.shape) / (1 + multilabel)
-    ridge = fit_ridge(points, labelled, Y)
-    first, Z, H = (
-        ridge.scores(points)[reached],
-        points.Z[reached].astype(np.float64),
-        points.H[reached],
-    )
+    ridge = fit_ridge(documents[labelled], Y)
+    first = ridge.scores(documents)[reached]
+    Z, H = graph.points.Z[reached].astype(np.float64), documents.H[reached]
     given = np.searchsorted(np.flatnonzero(reached), labelled)
     # With few labels every score is small, so each is measured against a typical strong one.
     best = first.max(axis=1)
@@ -85,5 +104,8 @@ def learn(
         mixed = (1 - trust) * scale * first + gain * second
         bias = (start - mixed).mean(axis=0)
         guesses = (guesses + guess(mixed + bias)) / 2
-    bias[~Y.any(axis=0)] = -1e3  # a class with no example in the graph is never inferred
-    return Model(ridge, Y, multilabel, reached, (1 - trust) * scale, gain * coefficients, bias)
+    on_island = np.zeros((graph.island.max() + 1, Y.shape[1]), dtype=bool)
+    np.logical_or.at(on_island, graph.island[labelled], Y > 0)
+    return Model(
+        ridge, multilabel, on_island, reached, (1 - trust) * scale, gain * coefficients, bias
+    )

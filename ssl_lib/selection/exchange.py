@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssl_lib.basics.checks import Floats, Ints
-from ssl_lib.graph.documents import Points
-from ssl_lib.propagation.ridge import RIDGE, likeness
+from ssl_lib.propagation.ridge import RIDGE, View
 
 _CANDIDATES = 5000  # over all the classes
 _JUDGES = 10_000
@@ -16,24 +15,21 @@ _SOFTNESS = 0.2  # of the break-even cut, in standard deviations of the scores
 
 
 def exchange(
-    points: Points,
-    pool: Ints,
+    pool: View,
     Y: Floats,
     counts: Ints,
     rng: np.random.Generator,
-    sweeps: int = _SWEEPS,
 ) -> Ints:
-    """Up to counts[c] distinct nodes of `pool` from each class c, in the order of the classes.
+    """Up to counts[c] distinct rows of `pool` from each class c, in the order of the classes.
 
     The places are filled greedily. Then each is offered in turn to the other members of its class.
     """
     members = [rng.permutation(np.flatnonzero(column)) for column in Y.T]
     candidates = _some_of_each(members, np.maximum(_CANDIDATES // len(members), counts.sum()))
-    judges = np.union1d(rng.permutation(len(pool))[:_JUDGES], _some_of_each(members, 10))
-    K = likeness(points, pool[candidates], points, pool[judges])
-    search = _Search.of(
-        K, likeness(points, pool[candidates], points, pool[candidates]), Y[candidates], Y[judges]
-    )
+    judges = np.union1d(rng.permutation(len(Y))[:_JUDGES], _some_of_each(members, 10))
+    offered = pool[candidates]
+    K, among = offered.likeness(pool[judges]), offered.likeness(offered)
+    search = _Search.of(K, among, Y[candidates], Y[judges])
 
     places: list[int] = []
     chosen: list[int] = []
@@ -42,7 +38,7 @@ def exchange(
         if best := search.shortlist(chosen, c, 1):
             places.append(c)
             chosen += best
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         before = list(chosen)
         for place, c in enumerate(places):
             rest = chosen[:place] + chosen[place + 1 :]
@@ -53,7 +49,7 @@ def exchange(
             chosen[place] = options[search.judge(rest, options).argmax()]
         if chosen == before:
             break
-    return pool[candidates[np.array(chosen, dtype=np.intp)[np.argsort(places, kind="stable")]]]
+    return candidates[np.array(chosen, dtype=np.intp)[np.argsort(places, kind="stable")]]
 
 
 def _some_of_each(members: list[Ints], count: int) -> Ints:

@@ -56,4 +56,6 @@ class SentenceModel:
                     store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
                     store.commit()
                     progress.update(len(batch))
-            return np.array([np.frombuffer(stored(key)[0], "<f4") for key in keys])
+            return np.array(
+                [np.frombuffer(stored(key)[0], "<f4") for key in keys], np.float32
+            ).reshape(len(keys), self.width)

@@ -189,3 +189,25 @@ def test_a_class_given_only_to_an_empty_document_is_never_inferred(rng, blobs):
     y[:7] = 9, *truth[1:7]
     answers = GraphClassifier().fit(X, y).transduction_
     assert np.flatnonzero(answers == 9).tolist() == [0]
+
+
+def test_no_class_crosses_to_an_island_that_has_no_example_of_it():
+    texts = ["apple banana", "banana cherry", "cherry grape", "grape melon", "melon kiwi"]
+    y = ["fruit", None, None, None, None, "car", "pet", None]
+    encoder, model = fitted([*texts, "car truck", "dog cat", "cat mouse"], y)
+    assert model.transduction_.tolist() == [*["fruit"] * 5, "car", "pet", "pet"]
+    assert model.predict(encoder.transform(["kiwi", "mouse"])).tolist() == ["fruit", "pet"]
+
+
+def test_32_bit_rows_are_copies_of_their_64_bit_selves(rng, blobs):
+    X, _ = blobs(rng, [20, 20])
+    y = rng.integers(2, size=40)
+    model = GraphClassifier().fit(np.float32(X), y, graph=build_graph(X))
+    assert_array_equal(model.predict(X), y)
+
+
+@pytest.mark.parametrize("texts", [FOUR, pd.Series(FOUR)])
+def test_texts_in_place_of_vectors_are_named(texts):
+    for call in (build_graph, lambda X: GraphClassifier().fit(X, [0, 0, 1, 1])):
+        with pytest.raises(ValueError, match="TextEncoder"):
+            call(texts)

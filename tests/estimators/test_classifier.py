@@ -5,13 +5,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ssl_lib
 from ssl_lib import GraphClassifier, TextEncoder, build_graph, suggest_labels
-from ssl_lib.propagation.ridge import RIDGE, fit_ridge, likeness
+from ssl_lib.propagation import ridge
+from ssl_lib.propagation.ridge import RIDGE, fit_ridge, view
 
 EXCEPTIONS = {
     "check_classifiers_classes": "It uses -1 as a class, which here means unlabelled.",
@@ -49,13 +51,14 @@ def test_a_given_graph_changes_nothing(news, reveal):
 
 def test_the_first_score_is_kernel_ridge_regression(news, rng):
     points, labelled, Y = (
-        build_graph(news[1]).points,
+        view(build_graph(news[1]).points, False),
         rng.permutation(132)[:15],
         rng.random((15, 3)),
     )
-    K = likeness(points, slice(None), points, labelled)
+    s, x = points.H @ points.H[labelled].T, (points.X @ points.X[labelled].T).toarray()
+    K = s / 2 + s**3 + x / 2
     expected = KernelRidge(RIDGE, kernel="precomputed").fit(K[labelled], Y).predict(K)
-    assert_allclose(fit_ridge(points, labelled, Y).scores(points), expected, atol=1e-4)
+    assert_allclose(fit_ridge(points[labelled], Y).scores(points), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("sizes", [[400, 40, 10], [12] * 150], ids=["very uneven", "150 classes"])
@@ -125,3 +128,32 @@ def test_several_labels_to_a_document(reveal):
     assert_array_equal(model.predict(X), model.transduction_)
     assert (truth[model.explain(X[picks], 1)[0][:, 0]] == truth[picks]).all()
     assert not set(suggest_labels(X, 10, reveal(truth, picks))) & set(picks)
+
+
+def test_past_the_limit_on_examples_every_label_still_counts(blobs, monkeypatch):
+    monkeypatch.setattr(ridge, "MAX_EXAMPLES", 30)
+    X, truth = blobs(np.random.default_rng(0), [100, 100, 2], 1.5)
+    points, Y = view(build_graph(X).points, False), np.eye(3)[truth]
+    fitted = fit_ridge(points, Y)
+    assert np.bincount(truth[fitted.kept]).tolist() == [14, 14, 2]
+    K = points.likeness(fitted.examples).astype(float)
+    features = K @ np.linalg.inv(np.linalg.cholesky(K[fitted.kept])).T
+    expected = Ridge(RIDGE, fit_intercept=False).fit(features, Y).predict(features)
+    assert_allclose(fitted.scores(points), expected, atol=1e-3)
+
+
+def test_one_known_word_does_not_make_a_strange_text_sure(news, reveal):
+    texts, X, truth = news
+    strange = ["Fry the onions in olive oil", "Port goes nicely with blue cheese"]
+    encoder, y = TextEncoder().fit(texts), reveal(truth, suggest_labels(X, 10))
+    sure = GraphClassifier().fit(X, y).predict_proba(encoder.transform([*strange, "oil"]))
+    assert sure[:2].max() < 0.6 < 0.9 < sure[2].max()
+    among = GraphClassifier().fit(TextEncoder().fit_transform([*texts, *strange]), [*y, None, None])
+    assert among.label_distributions_[-2:].max() < 0.6
+
+
+def test_a_document_may_have_no_class_only_if_a_labelled_one_has_none(blobs, reveal):
+    X, truth = blobs(np.random.default_rng(0), [30, 30, 30])
+    Y, picks = np.eye(3, 2, dtype=int)[truth], np.unique(truth, return_index=True)[1]
+    assert_array_equal(GraphClassifier().fit(X, reveal(Y, picks)).transduction_, Y)
+    assert GraphClassifier().fit(X, reveal(Y, picks[:2])).transduction_.any(axis=1).all()

@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ssl_lib import GraphClassifier, build_graph, select_examples, suggest_labels
 from ssl_lib.graph.latent import unit_length
-from ssl_lib.propagation.ridge import fit_ridge, likeness
+from ssl_lib.propagation.ridge import fit_ridge, view
 from ssl_lib.selection.coverage import cover
 from ssl_lib.selection.exchange import _Search
 
@@ -31,11 +32,14 @@ def test_the_lazy_cover_is_the_plain_one(rng):
 
 
 def test_the_shortlist_is_in_the_order_of_refitted_correlations(news):
-    points, Y = build_graph(news[1]).points, (news[2][:, None] == np.unique(news[2])).astype(float)
-    K, rest = likeness(points, slice(None), points, slice(None)), np.argmax(Y, axis=0).tolist()
+    points, Y = (
+        view(build_graph(news[1]).points, False),
+        (news[2][:, None] == np.unique(news[2])).astype(float),
+    )
+    K, rest = points.likeness(points), np.argmax(Y, axis=0).tolist()
 
     def correlation(option):
-        F = fit_ridge(points, np.array([*rest, option]), Y[[*rest, option]]).scores(points)
+        F = fit_ridge(points[[*rest, option]], Y[[*rest, option]]).scores(points)
         return np.mean([np.corrcoef(f, y)[0, 1] for f, y in zip(F.T, Y.T, strict=True)])
 
     values = list(map(correlation, _Search.of(K, K, Y, Y).shortlist(rest, 2, 99)))
@@ -78,3 +82,11 @@ def test_too_many_examples_are_refused():
     X = np.random.default_rng(0).random((1200, 5))
     with pytest.raises(ValueError, match="limit"):
         select_examples(X, np.arange(1200) % 2, 600)
+
+
+def test_quotas_by_name_go_to_their_classes():
+    y = np.array(list("pppfff"), dtype=object)
+    picks = select_examples(np.eye(6) + 0.1, y, pd.Series({"p": 1, "f": 3}))
+    assert y[picks].tolist() == ["f", "f", "f", "p"]
+    with pytest.raises(ValueError, match="name exactly"):
+        select_examples(np.eye(6), y, {"p": 1})
