@@ -252,6 +252,10 @@ say(
 )
 
 # %% [markdown]
+# The kernel's last two terms do little in these cases. The words matter where one class dominates
+# or a text has few neighbours. The cube matters with more labels, or with sentence embeddings,
+# where a kernel that is linear in 200 dimensions cannot separate many classes.
+#
 # ## Where it breaks
 #
 # Smoothing assumes that neighbours share a class. Where classes are small, and differ by a word or

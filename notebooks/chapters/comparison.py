@@ -133,7 +133,11 @@ base = 1 if 1 in run["budgets"] else run["budgets"][0]
 
 def at(name, multiple):
     rows = lines[name]
-    return rows[rows["budget"] == multiple].set_index(["features", "corpus", "seed"])
+    return (
+        rows[rows["budget"] == multiple]
+        .set_index(["features", "corpus", "seed"])
+        .sort_index()
+    )
 
 
 columns = {name: at(name, base) for name in lines}

@@ -12,7 +12,7 @@ from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, check_matri
 from ssl_lib.basics.labels import read_labels, switched_on, write_labels
 from ssl_lib.estimators.nodes import labelled_nodes
 from ssl_lib.graph.documents import Graph, graph_for
-from ssl_lib.propagation.ridge import view
+from ssl_lib.graph.likeness import view
 from ssl_lib.propagation.self_training import learn
 
 

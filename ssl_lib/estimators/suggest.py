@@ -8,7 +8,7 @@ from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count
 from ssl_lib.basics.labels import read_labels
 from ssl_lib.estimators.nodes import labelled_nodes
 from ssl_lib.graph.documents import Graph, graph_for
-from ssl_lib.propagation.ridge import view
+from ssl_lib.graph.likeness import view
 from ssl_lib.propagation.self_training import learn
 from ssl_lib.selection.coverage import cover
 from ssl_lib.selection.exchange import exchange

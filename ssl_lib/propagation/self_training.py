@@ -10,7 +10,8 @@ from scipy.special import expit, softmax
 from ssl_lib.basics.checks import Floats, Ints
 from ssl_lib.basics.linalg import ratio
 from ssl_lib.graph.documents import Graph, Points
-from ssl_lib.propagation.ridge import Ridge, fit_ridge, view
+from ssl_lib.graph.likeness import view
+from ssl_lib.propagation.ridge import Ridge, fit_ridge
 
 ROUNDS = 6
 SHARPNESS = 8  # turns a score into a logit

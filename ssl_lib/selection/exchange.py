@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssl_lib.basics.checks import Floats, Ints
-from ssl_lib.propagation.ridge import RIDGE, View
+from ssl_lib.graph.likeness import RIDGE, View
 
 _CANDIDATES = 5000  # over all the classes
 _JUDGES = 10_000

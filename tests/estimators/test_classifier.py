@@ -12,8 +12,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ssl_lib
 from ssl_lib import GraphClassifier, TextEncoder, build_graph, suggest_labels
+from ssl_lib.graph.likeness import RIDGE, view
 from ssl_lib.propagation import ridge
-from ssl_lib.propagation.ridge import RIDGE, fit_ridge, view
+from ssl_lib.propagation.ridge import fit_ridge
 
 EXCEPTIONS = {
     "check_classifiers_classes": "It uses -1 as a class, which here means unlabelled.",
