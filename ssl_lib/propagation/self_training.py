@@ -79,7 +79,7 @@ def learn(
         np.isin(graph.island, graph.island[labelled]),
     )
     if trust is None:
-        trust = default_trust(reached.sum() - len(labelled), *Y.shape) / (1 + multilabel)
+        trust = default_trust(int(reached.sum()) - len(labelled), *Y.shape) / (1 + multilabel)
     ridge = fit_ridge(documents[labelled], Y)
     first = ridge.scores(documents)[reached]
     Z, H = graph.points.Z[reached].astype(np.float64), documents.H[reached]

@@ -25,7 +25,7 @@ def exchange(
     The places are filled greedily. Then each is offered in turn to the other members of its class.
     """
     members = [rng.permutation(np.flatnonzero(column)) for column in Y.T]
-    candidates = _some_of_each(members, np.maximum(_CANDIDATES // len(members), counts.sum()))
+    candidates = _some_of_each(members, max(_CANDIDATES // len(members), int(counts.sum())))
     judges = np.union1d(rng.permutation(len(Y))[:_JUDGES], _some_of_each(members, 10))
     offered = pool[candidates]
     K, among = offered.likeness(pool[judges]), offered.likeness(offered)
