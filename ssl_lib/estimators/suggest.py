@@ -13,7 +13,7 @@ from ssl_lib.propagation.self_training import learn
 from ssl_lib.selection.coverage import cover
 from ssl_lib.selection.exchange import exchange
 
-MAX_EXAMPLES = 1000
+MAX_SELECTED = 1000
 
 
 def suggest_labels(
@@ -89,9 +89,9 @@ def select_examples(
     if not Y.any():
         raise ValueError("Every document that has a class is empty: its row of X is zero")
     counts = np.minimum(counts, Y.sum(axis=0)).astype(np.intp)
-    if counts.sum() > MAX_EXAMPLES:
+    if counts.sum() > MAX_SELECTED:
         raise ValueError(
-            f"per_class asks for {counts.sum():,} examples; the limit is {MAX_EXAMPLES}"
+            f"per_class asks for {counts.sum():,} examples; the limit is {MAX_SELECTED}"
         )
     pool = view(graph.points, labels.multilabel)[nodes]
     return rows[exchange(pool, Y, counts, np.random.default_rng(random_state))]

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix, check_matrix, dense
-from ssl_lib.basics.linalg import ratio
+from ssl_lib.basics.linalg import ratio, unit_length
 from ssl_lib.graph.laplacian import degrees
-from ssl_lib.graph.latent import Projection, fit_projection, unit_length
+from ssl_lib.graph.latent import Projection, fit_projection
 from ssl_lib.graph.neighbors import search
 
 SMOOTHING = 0.8

@@ -6,15 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssl_lib.basics.checks import Floats, Matrix
+from ssl_lib.basics.linalg import unit_length
 
 DIMENSIONS = 200
-
-
-def unit_length(X: Matrix) -> Matrix:
-    """X with each row scaled to length 1. A row of zeros stays so."""
-    from sklearn.preprocessing import normalize
-
-    return normalize(X)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix, dense
+from ssl_lib.basics.linalg import unit_length
 from ssl_lib.graph.documents import Points
-from ssl_lib.graph.latent import unit_length
 
 RIDGE = 0.3  # added to an example's likeness to itself, since its label may mislead
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
-from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count
-from ssl_lib.graph.similarity import unit_rows
+from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count, check_matrix
+from ssl_lib.basics.linalg import unit_length
 
 _BLOCK_ENTRIES = 4_000_000
 
@@ -82,4 +82,4 @@ def knn_graph(X: Matrix, n_neighbors: int) -> sparse.csr_array:
     fewer neighbours, or none. Ties go to the earlier row. Time grows as n², memory as n.
     """
     check_count(n_neighbors, "n_neighbors")
-    return undirected(search(unit_rows(X), n_neighbors))
+    return undirected(search(unit_length(check_matrix(X, "X")), n_neighbors))

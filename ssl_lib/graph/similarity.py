@@ -4,20 +4,14 @@ import numpy as np
 from scipy.special import entr
 
 from ssl_lib.basics.checks import Floats, Matrix, check_dense_size, check_matrix, dense
+from ssl_lib.basics.linalg import unit_length
 
 _SCALES = "knn_graph gives a sparse graph for any number of documents."
 
 
-def unit_rows(X: Matrix, name: str = "X") -> Matrix:
-    """X with each row scaled to length 1. A row of zeros stays so."""
-    from sklearn.preprocessing import normalize
-
-    return normalize(check_matrix(X, name))
-
-
 def cosine_similarity(X: Matrix, name: str = "X") -> Floats:
     """The cosine between every two rows. A negative cosine counts as 0."""
-    X = unit_rows(X, name)
+    X = unit_length(check_matrix(X, name))
     check_dense_size(X.shape[0], _SCALES)
     S = dense(X @ X.T)
     return np.clip(S, 0, 1, out=S)

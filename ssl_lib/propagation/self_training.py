@@ -74,10 +74,8 @@ def learn(
 
     `trust`, and the weights of the kernel's terms, can be set in order to measure their worth.
     """
-    documents, reached = (
-        replace(view(graph.points, multilabel), **kernel),
-        np.isin(graph.island, graph.island[labelled]),
-    )
+    documents = replace(view(graph.points, multilabel), **kernel)
+    reached = np.isin(graph.island, graph.island[labelled])
     if trust is None:
         trust = default_trust(int(reached.sum()) - len(labelled), *Y.shape) / (1 + multilabel)
     ridge = fit_ridge(documents[labelled], Y)

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ssl_lib import GraphClassifier, build_graph, select_examples, suggest_labels
-from ssl_lib.graph.latent import unit_length
+from ssl_lib.basics.linalg import unit_length
 from ssl_lib.graph.likeness import view
 from ssl_lib.propagation.ridge import fit_ridge
 from ssl_lib.selection.coverage import cover
