@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ssl_lib.text.header import HEAD, find_header, tabulate
+from ssl_lib.text.litter import is_litter
 from ssl_lib.text.table import MAX_BYTES, Row, Table, Typed, check_bytes, plain, within_limit
 
 TEXT_FILES = (".txt", ".text", ".md", ".rst", "")
@@ -155,10 +156,10 @@ def _json_cell(value: Any) -> str:
 
 
 def read_folder(path: Path, encoding: str) -> Table:
-    """A row for each text file, in folders within too. Hidden files are not documents."""
+    """A row for each text file, in folders within too. System litter is passed over."""
     found = (file for file in path.rglob("*") if file.is_file())
     names = (file.relative_to(path) for file in found)
-    shown = sorted(within_limit((n for n in names if "/." not in f"/{n.as_posix()}"), path))
+    shown = sorted(within_limit((n for n in names if not any(map(is_litter, n.parts))), path))
     texts = [
         name for name in shown if name.suffix.lower() in TEXT_FILES or name.suffix[1:].isdigit()
     ]

@@ -2,12 +2,13 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import regex
+
 from ssl_lib.text.excel import read_excel
-from ssl_lib.text.features import count_words, terms
 from ssl_lib.text.header import HEAD, USUAL_NAMES, looks_like_names
 from ssl_lib.text.plain_files import (
     TEXT_FILES,
@@ -21,6 +22,9 @@ from ssl_lib.text.plain_files import (
 from ssl_lib.text.table import MAX_CHARACTERS, Table, plain, within_limit
 
 _SEPARATORS = {".csv": ",;\t|", ".tsv": "\t,;|", ".tab": "\t,;|"}
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+# In a script without spaces, each character counts as a word.
+_WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]{{2,}}", regex.V1)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -135,7 +139,7 @@ def _text_column(table: Table, header_row: int | None) -> int:
     columns = list(zip(*table.rows[:: len(table.rows) // 300 + 1], strict=True))
     sizes = list(map(_size, columns))
     best, (*_, second, first) = sizes.index(max(sizes)), sorted([0, *sizes])
-    if first <= 2 * max(second, 1):
+    if first <= 2 * max(second, 0.5):
         raise ValueError(
             f"It is not clear which column of {table.path} holds the texts. Set `text_column` to "
             f"one of {table.listed()}. If those are not names but data, set `header_row` to 0"
@@ -143,7 +147,7 @@ def _text_column(table: Table, header_row: int | None) -> int:
     name = table.columns[best]
     # Taking a first document for the header would lose it.
     names = looks_like_names(table.columns, table.rows[:HEAD])
-    short = len(columns) > 1 and _size([name]) <= min(6, first / 3)
+    short = len(columns) > 1 and _size([name]) <= min(3, first / 3)
     if (
         header_row is None
         and table.guessed_header
@@ -156,13 +160,12 @@ def _text_column(table: Table, header_row: int | None) -> int:
     return best
 
 
-def _size(cells: Iterable[str]) -> float:
-    """The mean number of terms in a cell. An address or a code counts as one word."""
-    prose, codes = [], 0
-    for cell in (cells := list(cells)):
+def _size(cells: Sequence[str]) -> float:
+    """The mean number of words in a cell. An address or a code counts as one."""
+    words = 0
+    for cell in cells:
         if " " in cell.strip() or not cell.isascii():
-            prose.append(cell[:2000])
+            words += len(_WORD.findall(cell[:2000]))
         else:
-            codes += any(map(str.isalpha, cell))
-    counts, found = count_words(prose)
-    return (2 * codes + (counts @ list(map(len, terms(found)))).sum()) / len(cells)
+            words += any(map(str.isalpha, cell))
+    return words / len(cells)

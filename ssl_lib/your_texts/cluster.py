@@ -14,10 +14,11 @@ from ssl_lib.estimators.linked import suggest_pairs
 from ssl_lib.graph.documents import Graph, build_graph
 from ssl_lib.your_texts.cluster_report import Cluster, describe, progress, sections
 from ssl_lib.your_texts.documents import Documents
+from ssl_lib.your_texts.extended import extended
 from ssl_lib.your_texts.identity import cluster_of, lasting_ids, merged, names_of
 from ssl_lib.your_texts.pairs import by_row, pairs_of, read_pairs
 from ssl_lib.your_texts.report import excerpt, gone_section, opening, report
-from ssl_lib.your_texts.results import Outcome, Results, digest, extended
+from ssl_lib.your_texts.results import Outcome, Results, digest
 from ssl_lib.your_texts.settings import ClusterJob
 from ssl_lib.your_texts.sheets import NAMES, PAIRS, STILL_BLANK, Sheets, waiting
 

@@ -12,9 +12,10 @@ from ssl_lib.your_texts import label_report
 from ssl_lib.your_texts.answers import Answer, LabelSet, Spelling, by_key, given_labels
 from ssl_lib.your_texts.audit import judge, lottery
 from ssl_lib.your_texts.documents import Documents, key_of
+from ssl_lib.your_texts.extended import extended
 from ssl_lib.your_texts.inference import Guesses, Labeller
 from ssl_lib.your_texts.report import Section, excerpt, gone_section, opening, report
-from ssl_lib.your_texts.results import Outcome, Results, extended
+from ssl_lib.your_texts.results import Outcome, Results
 from ssl_lib.your_texts.settings import LabelJob
 from ssl_lib.your_texts.sheets import (
     AUDIT,

@@ -217,3 +217,8 @@ def test_titles_and_data_are_not_taken_for_the_header(read, name, content):
 def test_a_control_character_as_libreoffice_spells_it(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Data=[["text"], ["a_x000b_b_x000B_c_x0041_"]])
     assert read_texts(path).texts == ["a\x0bb\x0bc_x0041_"]
+
+
+def test_a_japanese_column_is_found_by_its_words(read):
+    content = "担当,ご意見\n佐藤,カードがまだ届いていません\n鈴木,返金はいつになりますか\n"
+    assert read(content, header_row=1).text_column == "ご意見"
