@@ -15,20 +15,24 @@
 # SCHEDULER=address  run the trials on a Dask cluster instead
 # DOWNLOAD=no        never download a corpus
 # PYTHON=python3.12  the interpreter from which .venv is made
+# ENV=folder         install into this environment, and not into .venv
 
 PYTHON ?= python3
 JOBS ?= -1
 DOWNLOAD ?= yes
 
-# conda activates "base" without being asked, so that one does not count as chosen.
-ENV := $(or $(VIRTUAL_ENV),$(if $(filter base,$(CONDA_DEFAULT_ENV)),,$(CONDA_PREFIX)),.venv)
+# Shells use the name ENV for other things, so only the command line can set it.
+NAMED_ENV := $(if $(filter command,$(origin ENV)),$(ENV))
+OWN_CONDA_ENV := $(if $(filter ssl_lib %/ssl_lib,$(CONDA_DEFAULT_ENV)),$(CONDA_PREFIX))
+override ENV := $(or $(NAMED_ENV),$(OWN_CONDA_ENV),.venv)
 PY := "$(ENV)/bin/python"
-JUPYTER_BOOK := "$(ENV)/bin/jupyter-book"
+# Not its script, which stops working when the clone is moved.
+JUPYTER_BOOK := $(PY) -c 'from jupyter_book.cli.main import main; main()'
 export PYTHONPATH := $(CURDIR)
 export JUPYTER_PREFER_ENV_PATH := 1
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-.PHONY: book test handouts answers experiments record check sync pins clean env env-studies plan runs stage
+.PHONY: book test handouts answers experiments record check sync pins clean interpreter env env-studies plan runs stage
 .DELETE_ON_ERROR:
 
 book: plan
@@ -79,15 +83,40 @@ pins:
 clean:
 	rm -rf _build book/chapters
 
+# ---- The environment.
+
+VERSION := -c 'import sys; print("%d.%d" % sys.version_info[:2])'
+IS_RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+# The python of a damaged environment may still start, and would install into the system's.
+IS_AT := -c 'import os, sys; sys.exit(not os.path.samefile(sys.prefix, sys.argv[1]))'
+fail = { echo "$(1)" >&2; exit 1; }
+
+ifeq ($(ENV),.venv)
+REMEDY := Delete .venv, and make will create it again.
+else
+REMEDY := Name another environment's folder, or leave the choice to make: ENV=.venv
+endif
+
+interpreter:
+ifeq ($(ENV),.venv)
+	@if [ -z "$$(ls -A .venv 2>/dev/null)" ]; then \
+		$(PYTHON) $(IS_RECENT) || $(call fail,Python 3.11 or later is needed. Name it: make PYTHON=python3.11); \
+		$(PYTHON) -m venv .venv; \
+	fi
+endif
+	@$(PY) $(IS_AT) "$(ENV)" 2>/dev/null || $(call fail,$(ENV) holds no working Python. $(REMEDY))
+	@$(PY) $(IS_RECENT) || $(call fail,The Python in $(ENV) is older than 3.11. $(REMEDY))
+ifeq ($(origin PYTHON),command line)
+	@[ "$$($(PY) $(VERSION))" = "$$($(PYTHON) $(VERSION))" ] \
+		|| $(call fail,The Python in $(ENV) is $$($(PY) $(VERSION)) and not $(PYTHON). $(REMEDY))
+endif
+
 # The environment keeps a copy of what it was installed from.
-INSTALLED_FROM := { pwd; cat requirements.txt pyproject.toml; }
-env:
+INSTALLED_FROM := { pwd; $(PY) $(VERSION); cat requirements.txt pyproject.toml; }
+env: interpreter
 	@$(INSTALLED_FROM) | cmp -s - "$(ENV)/.ssl_lib" || { set -e; \
 		echo "Installing the pinned packages into $(ENV)"; \
-		if [ "$(ENV)" = .venv ]; then \
-			$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed. Name it: make PYTHON=python3.11")'; \
-			$(PYTHON) -m venv .venv; \
-		fi; \
+		rm -f "$(ENV)/.ssl_lib-studies"; \
 		$(PY) -m pip --version >/dev/null 2>&1 || $(PY) -m ensurepip; \
 		$(PY) -m pip install --quiet --requirement requirements.txt; \
 		$(PY) -m pip install --quiet --no-deps --no-build-isolation --editable .; \
