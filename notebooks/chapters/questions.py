@@ -40,7 +40,7 @@ table, run = results("questions")
 #
 # - **Gibbs LDA**, as in the paper.
 # - **Variational LDA**, from gensim. It fits the same model, by optimising an approximation in
-#   place of sampling.
+#   place of sampling. A run on Python 3.14, which has no gensim, leaves it out.
 # - **Sentence embeddings** are vectors from a neural network that was trained, on a vast body of
 #   text, to give similar texts similar vectors. We compare them by their cosine. They bring
 #   knowledge from outside the corpus.

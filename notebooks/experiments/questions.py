@@ -32,12 +32,12 @@ scheduler = None  # a Dask scheduler's address, to run the trials on its workers
 output = "output/questions.csv"  # a JSON file that describes the run is written beside it
 
 # %%
+import sys
+from importlib.util import find_spec
 from itertools import compress, product
 
 import numpy as np
 import pandas as pd
-from gensim.corpora import Dictionary
-from gensim.models import LdaModel
 
 import ssl_lib
 from ssl_lib.experiments.paper_a.examples import pick
@@ -49,6 +49,14 @@ from ssl_lib.graph.neighbors import undirected
 from ssl_lib.graph.similarity import blend, topic_similarity
 
 settings = QuestionsSettings.from_notebook(globals())
+
+if "variational LDA" in settings.latents and not find_spec("gensim"):
+    cause = "it needs gensim, which is not installed. gensim 4.4 needs Python 3.13 or older"
+    others = [latent for latent in settings.latents if latent != "variational LDA"]
+    if not others:
+        raise ImportError(f"Variational LDA cannot run: {cause}")
+    print(f"Variational LDA is left out: {cause}.", file=sys.stderr)
+    settings = settings.model_copy(update={"latents": others})
 
 
 # %%
@@ -63,13 +71,10 @@ def load(name):
     return ssl_lib.tokenize(texts), corpus.membership(classes)[~corpus.train], embeddings
 
 
-def latent_similarity(latent, tokens, embeddings, rows, seed):
-    if latent == "sentences":
-        return ssl_lib.cosine_similarity(embeddings[rows])
-    if latent == "Gibbs LDA":
-        return topic_similarity(
-            ssl_lib.fit_topics(tokens, settings.n_topics, random_state=seed).topics
-        )
+def variational_topics(tokens, seed):
+    from gensim.corpora import Dictionary
+    from gensim.models import LdaModel
+
     stems = Dictionary(tokens)
     stems.filter_extremes(no_below=2, no_above=1.0, keep_n=None)
     counts = list(map(stems.doc2bow, tokens))
@@ -79,7 +84,17 @@ def latent_similarity(latent, tokens, embeddings, rows, seed):
         counts, settings.n_topics, stems, passes=10, eval_every=None, random_state=seed, **options
     )
     weights = model.inference(counts)[0].astype(float)
-    return topic_similarity(weights / weights.sum(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def latent_similarity(latent, tokens, embeddings, rows, seed):
+    if latent == "sentences":
+        return ssl_lib.cosine_similarity(embeddings[rows])
+    if latent == "Gibbs LDA":
+        return topic_similarity(
+            ssl_lib.fit_topics(tokens, settings.n_topics, random_state=seed).topics
+        )
+    return topic_similarity(variational_topics(tokens, seed))
 
 
 def examples_by(orders):

@@ -1,5 +1,6 @@
 """Latent Dirichlet allocation by collapsed Gibbs sampling."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -55,7 +56,6 @@ def fit_topics(
     A document with none of those stems gets the prior: equal shares of every topic.
     """
     import tomotopy
-    from gensim.corpora import Dictionary
 
     check_tokens(tokens)
     check_count(n_topics, "n_topics")
@@ -65,9 +65,9 @@ def fit_topics(
     check_count(random_state, "random_state", least=0)
     if not (0 < topic_prior < np.inf and 0 < word_prior < np.inf):
         raise ValueError(f"The priors must be positive, not {topic_prior} and {word_prior}")
-    dictionary = Dictionary(tokens, prune_at=None)
-    dictionary.filter_extremes(no_below=min_documents, no_above=1.0, keep_n=None)
-    documents = [[word for word in document if word in dictionary.token2id] for document in tokens]
+    frequency = Counter(word for document in tokens for word in set(document))
+    kept = {word for word, count in frequency.items() if count >= min_documents}
+    documents = [[word for word in document if word in kept] for document in tokens]
     rows = [row for row, document in enumerate(documents) if document]
     if not rows:
         raise ValueError(f"No word occurs in {min_documents} or more documents")

@@ -50,3 +50,9 @@ def test_refusals():
         fit_topics([["a"], ["a"]], 40_000)
     with pytest.raises(ValueError, match="No held-out document"):
         fit_topics([["a"], ["a"]], 2).perplexity([[], ["b", "c"]])
+
+
+@pytest.mark.parametrize(("least", "kept"), [(1, "abc"), (2, "ab"), (3, "a")])
+def test_a_word_counts_once_for_each_document_that_has_it(least, kept):
+    model = fit_topics([["a", "c", "c", "c"], ["a", "b"], ["b", "a"]], 1, min_documents=least)
+    assert set(model.vocabulary) == set(kept)
