@@ -1,5 +1,6 @@
 """Long work, done in short pieces: it shares the cores, shows progress and stops on Ctrl-C."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -13,16 +14,29 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 PATIENCE = 3  # seconds before a bar appears
-silent = ContextVar("silent", default=False)  # for a caller that has a bar of its own
+# Set by a caller that runs jobs side by side. Each job then has no bar, and one thread.
+silent = ContextVar("silent", default=False)
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
+_LIMITS = ("OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
-def progress(items: Iterable[T] | None, title: str, total: int | None = None) -> Any:
+def progress(
+    items: Iterable[T] | None, title: str, total: int | None = None, *, at_once: bool = False
+) -> Any:
     """The items, with a bar on standard error if they take long. TQDM_DISABLE=1 hides it."""
     from tqdm import tqdm
 
-    options = {"disable": True} if silent.get() else {}
-    return tqdm(items, title, total, False, ncols=80, mininterval=1, delay=PATIENCE, **options)
+    options = {"disable": True} if silent.get() else {}  # False would override TQDM_DISABLE
+    delay = 0 if at_once else PATIENCE
+    return tqdm(items, title, total, False, ncols=80, mininterval=1, delay=delay, **options)
+
+
+def bars_disabled() -> bool:
+    """Whether TQDM_DISABLE is on, as tqdm itself reads it."""
+    from tqdm import tqdm
+
+    with tqdm(delay=PATIENCE) as bar:
+        return bool(bar.disable)
 
 
 def in_threads(work: Callable[[T], R], pieces: Sequence[T], title: str) -> list[R]:
@@ -42,12 +56,12 @@ def own_threads() -> Iterator[ThreadPoolExecutor | None]:
     After a product, BLAS's threads spin for a while on the cores that ours need. So work that
     takes turns between the two is quicker if all of it runs in here.
     """
-    threads = min((library["num_threads"] for library in _blas().info()), default=1)
+    threads = allowed_threads()
     if _pool.get() or threads == 1:
         yield _pool.get()
         return
     with _blas().limit(limits=1):
-        pool = ThreadPoolExecutor(threads, initializer=lambda: _pool.set(None))
+        pool = ThreadPoolExecutor(threads, initializer=_work_alone)
         token = _pool.set(pool)
         try:
             yield pool
@@ -56,10 +70,31 @@ def own_threads() -> Iterator[ThreadPoolExecutor | None]:
             pool.shutdown(cancel_futures=True)
 
 
+def allowed_threads() -> int:
+    """As many as BLAS may use."""
+    if silent.get():
+        return 1
+    if libraries := _blas().info():
+        return min(library["num_threads"] for library in libraries)
+
+    # threadpoolctl cannot see Apple's Accelerate, so read the limits as a BLAS would.
+    from joblib import cpu_count
+
+    values = [os.environ.get(name, "").partition(",")[0].strip() for name in _LIMITS]
+    limits = [int(value) for value in values if value.isdecimal() and int(value) > 0]
+    return min([cpu_count(), *limits])
+
+
 def blocks(n_rows: int, row_size: int, entries: int = 4_000_000) -> list[slice]:
     """Runs of rows, each with at most so many entries in all."""
     step = max(1, entries // max(row_size, 1))
     return [slice(start, start + step) for start in range(0, max(n_rows, 1), step)]
+
+
+def _work_alone() -> None:
+    """A pool's thread starts no threads of its own."""
+    _pool.set(None)
+    silent.set(True)
 
 
 @cache

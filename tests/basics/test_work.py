@@ -1,12 +1,15 @@
 import os
 import signal
+import threading
 import time
 
+import joblib
 import pytest
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from ssl_lib import fit_topics, load_sample, tokenize
 from ssl_lib.basics import work
+from ssl_lib.experiments.trials import one_thread
 from ssl_lib.text import topics
 
 
@@ -57,6 +60,9 @@ def blas_threads():
 
 
 def test_blas_gets_its_threads_back_also_after_an_error():
+    if not blas_threads():
+        pytest.skip("threadpoolctl sees no BLAS on this computer")
+
     def nested(number):
         return work.in_threads(lambda x: (x * number, blas_threads()), [1, 2], "Inner")
 
@@ -67,3 +73,46 @@ def test_blas_gets_its_threads_back_also_after_an_error():
             work.in_threads(lambda x: 1 / x, [1, 0], "Pieces")
         assert blas_threads() == {2}
         assert work.in_threads(abs, [-1, 2], "Pieces") == [1, 2]
+
+
+@pytest.fixture
+def apple_silicon(monkeypatch):
+    """Eight cores, no limit set, and no BLAS that threadpoolctl can see."""
+    monkeypatch.setattr(work, "_blas", lambda: ThreadpoolController().select(user_api=[]))
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 8)
+    for name in work._LIMITS:
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.mark.parametrize(
+    ("limits", "threads"),
+    [
+        ({}, 8),
+        ({"OMP_NUM_THREADS": "1"}, 1),
+        ({"OMP_NUM_THREADS": "3,2"}, 3),
+        ({"OMP_NUM_THREADS": "4", "VECLIB_MAXIMUM_THREADS": "2"}, 2),
+        ({"OMP_NUM_THREADS": "64"}, 8),
+        ({"OMP_NUM_THREADS": "0", "MKL_NUM_THREADS": "", "OPENBLAS_NUM_THREADS": "all"}, 8),
+    ],
+)
+def test_with_no_blas_in_sight_the_limits_still_rule(apple_silicon, monkeypatch, limits, threads):
+    for name, value in limits.items():
+        monkeypatch.setenv(name, value)
+    assert work.allowed_threads() == threads
+
+
+def test_with_no_blas_in_sight_pieces_run_together_and_start_no_more_threads(apple_silicon):
+    meeting = threading.Barrier(8)
+
+    def piece(_):
+        meeting.wait(timeout=60)
+        return work.allowed_threads()
+
+    assert work.in_threads(piece, range(8), "Pieces") == [1] * 8
+
+
+def test_with_no_blas_in_sight_a_trial_still_has_one_thread(apple_silicon):
+    with one_thread():
+        used = work.in_threads(lambda _: threading.get_ident(), range(8), "Pieces")
+    assert set(used) == {threading.get_ident()}
+    assert work.allowed_threads() == 8
