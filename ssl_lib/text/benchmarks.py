@@ -15,16 +15,20 @@ from ssl_lib.text.sample import load_sample
 CorpusName = Literal["reuters", "newsgroups", "ag_news", "banking77", "sample"]
 
 _GITHUB = "https://raw.githubusercontent.com"
+_AG_NEWS = f"{_GITHUB}/mhjabreel/CharCnn_Keras/555590db4219b1243abb1918effd6a7425a2d75f"
 _BANKING = f"{_GITHUB}/PolyAI-LDN/task-specific-datasets/57ec275d8078af65b7731c2a98be812d844a6d6b"
 NEWSGROUPS = Source(
     "20news-bydate.tar.gz",
     "8f1b2514ca22a5ade8fbb9cfa5727df95fa587f4c87b786e15c759fa66d95610",
-    ("https://ndownloader.figshare.com/files/5975967",),
+    (
+        "https://ndownloader.figshare.com/files/5975967",  # sometimes answers 403
+        "http://qwone.com/~jason/20Newsgroups/20news-bydate.tar.gz",
+    ),
 )
 AG_NEWS = Source(
     "ag_news/test.csv",
     "521465c2428ed7f02f8d6db6ffdd4b5447c1c701962353eb2c40d548c3c85699",
-    (f"{_GITHUB}/mhjabreel/CharCnn_Keras/master/data/ag_news_csv/test.csv",),
+    (f"{_AG_NEWS}/data/ag_news_csv/test.csv",),
 )
 BANKING_TRAIN = Source(
     "banking77/train.csv",

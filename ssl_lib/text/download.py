@@ -22,10 +22,11 @@ class Source:
 
     def advice(self) -> str:
         """How to get this corpus by hand."""
-        advice = f"Save {self.urls[0]} as {self.file} in a folder, and set SSL_LIB_DATA to it."
-        return advice + (
-            f" An unpacked copy named {self.folder}/ works too." if self.folder else ""
-        )
+        addresses = " or ".join(self.urls)
+        advice = f"Save {addresses} as {self.file} in a folder, and set SSL_LIB_DATA to it."
+        if self.folder:
+            advice += f" An unpacked copy named {self.folder}/ works too."
+        return advice
 
 
 def locate(source: Source, *, download: bool = True) -> Path:

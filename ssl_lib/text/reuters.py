@@ -14,10 +14,7 @@ REUTERS = Source(
     file="reuters21578.tar.gz",
     folder="reuters21578",
     sha256="3bae43c9b14e387f76a61b6d82bf98a4fb5d3ef99ef7e7075ff2ccbcf59f9d30",
-    urls=(
-        "https://archive.ics.uci.edu/ml/machine-learning-databases/reuters21578-mld/reuters21578.tar.gz",
-        "https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",
-    ),
+    urls=("https://kdd.ics.uci.edu/databases/reuters21578/reuters21578.tar.gz",),
 )
 FILES = tuple(f"reut2-{number:03}.sgm" for number in range(22))
 

@@ -1,20 +1,24 @@
 import hashlib
+import re
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pooch
 import pytest
 
 from ssl_lib import CorpusUnavailableError
+from ssl_lib.text.benchmarks import CORPORA
 from ssl_lib.text.download import Source, locate
 
 CONTENT = b"a corpus " * 1000
+PUBLISHED = {source.file: source for _, sources in CORPORA.values() for source in sources}
 
 
 class Publisher(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
-        self.send_response(404 if self.path == "/gone" else 200)
+        self.send_response({"/gone": 404, "/forbidden": 403}.get(self.path, 200))
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
         self.wfile.write({"/cut": CONTENT[:500], "/wrong": CONTENT[::-1]}.get(self.path, CONTENT))
@@ -61,7 +65,8 @@ def test_the_data_folder_comes_first_and_is_taken_as_it_is(source, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [("cut", "failed"), ("gone", "failed"), ("wrong", "checksum")]
+    ("path", "cause"),
+    [("cut", "failed"), ("gone", "failed"), ("forbidden", "failed"), ("wrong", "checksum")],
 )
 def test_a_bad_download_leaves_nothing_and_the_next_completes(source, tmp_path, path, cause):
     with pytest.raises(CorpusUnavailableError, match=f"(?s){cause}.*SSL_LIB_DATA"):
@@ -74,3 +79,20 @@ def test_it_asks_no_server_when_told_not_to(source, server):
     with pytest.raises(CorpusUnavailableError):
         locate(source("good"), download=False)
     assert server.requests == []
+
+
+@pytest.mark.parametrize("file", PUBLISHED)
+def test_each_corpus_is_saved_under_its_own_name(source, tmp_path, file):
+    assert locate(replace(source("forbidden", "good"), file=file)) == tmp_path / "cache" / file
+    assert (tmp_path / "cache" / file).read_bytes() == CONTENT
+
+
+def test_the_advice_gives_every_address(source):
+    with pytest.raises(CorpusUnavailableError, match=r"Save \S+/first or \S+/second as c.tar.gz"):
+        locate(source("first", "second"), download=False)
+
+
+def test_a_file_in_a_repository_is_named_by_its_commit():
+    urls = [url for source in PUBLISHED.values() for url in source.urls if "github" in url]
+    assert urls
+    assert all(re.search(r"/[0-9a-f]{40}/", url) for url in urls)
