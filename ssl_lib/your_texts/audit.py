@@ -97,7 +97,10 @@ def judge(
     )
 
 
-def unseen_share(examples: Sequence[LabelSet]) -> float:
-    """The Good–Turing estimate: the share of examples that are the only one of some class."""
-    counts = Counter(label for labels in examples for label in labels)
+def unseen_share(examples: Sequence[LabelSet], others: Sequence[LabelSet] = ()) -> float:
+    """The Good–Turing estimate: the share of examples that are the only one of some class.
+
+    `others` are examples that do not stand for the whole file. They only make a class a known one.
+    """
+    counts = Counter(label for labels in [*examples, *others] for label in labels)
     return sum(any(counts[label] == 1 for label in labels) for labels in examples) / len(examples)

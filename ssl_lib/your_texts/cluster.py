@@ -1,6 +1,7 @@
 """One round of clustering: read the answers so far, cluster every row, and ask for more."""
 
 import json
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,8 @@ class _Round:
         """
         memory, keys, job = self.results.memory, self.documents.keys, self.job
         pairs = [np.unique(np.sort(p), axis=0).tolist() for p in (self.must, self.cannot)]
-        inputs = digest(json.dumps([keys, pairs, job.error_rate, job.model]).encode())
+        method = [job.error_rate, job.model, version("ssl_lib")]  # an upgrade is a change too
+        inputs = digest(json.dumps([keys, pairs, method]).encode())
         recount = job.n_clusters not in (None, memory.get("asked"))
         if inputs != memory.get("inputs") or recount:
             before = memory.get("ids", {})

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ssl_lib.your_texts.audit import count_interval, judge, lottery
+from ssl_lib.your_texts.audit import count_interval, judge, lottery, unseen_share
 
 
 @pytest.mark.parametrize(("total", "drawn"), [(12, 5), (60, 20), (30, 30)])
@@ -39,3 +39,9 @@ def test_copies_take_separate_turns_and_added_rows_do_not_reorder_the_rest():
     order = lottery(keys)
     assert 10 < sum(d >= 50 for d in order[:50]) < 40
     assert [d for d in lottery([*keys, "new", "newer"]) if d < 100] == order
+
+
+def test_other_examples_make_a_class_known_and_do_not_dilute_the_unseen_share():
+    asked = [("a",), ("b",), ("c",), ("c",)]
+    assert unseen_share(asked) == 2 / 4
+    assert unseen_share(asked, [("a",)] * 100 + [("d",)]) == 1 / 4
