@@ -3,7 +3,8 @@
 # make handouts      write the students' archive
 # make answers       write the assignments' key for the ids in STUDENTS=file.txt
 # make experiments   run the long studies too
-# make record        make experiments, then copy every table to book/results/
+# make record        rerun the rows that depend on our methods, and write them to book/results/
+# make record-times  the same for the benchmark, which needs an idle computer
 # make check         recompute a few trials of each recorded table
 # make env-studies   install the peers, Dask and PyTorch too; experiments, record and check do so
 # make sync          bring each notebook's .py and .ipynb into step
@@ -11,6 +12,9 @@
 # make clean         delete everything that a build wrote, but not the environment
 #
 # PARAMS=file.yaml   your own parameters: see book/rerunning.md
+# TABLES=a,b         record these tables; `ours` by default, or `all`
+# KEEP=no            record the peers' and the papers' rows of those tables anew too
+# WORKS=a,b          the sections that record-times runs again
 # JOBS=n             worker processes; by default one for each core
 # SCHEDULER=address  run the trials on a Dask cluster instead
 # DOWNLOAD=no        never download a corpus
@@ -20,6 +24,9 @@
 PYTHON ?= python3
 JOBS ?= -1
 DOWNLOAD ?= yes
+TABLES := ours
+KEEP := yes
+WORKS :=
 
 # Shells use the name ENV for other things, so only the command line can set it.
 NAMED_ENV := $(if $(filter command,$(origin ENV)),$(ENV))
@@ -32,7 +39,8 @@ export PYTHONPATH := $(CURDIR)
 export JUPYTER_PREFER_ENV_PATH := 1
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-.PHONY: book test handouts answers experiments record check sync pins clean interpreter env env-studies plan runs stage
+.PHONY: book test handouts answers experiments record record-times check sync pins clean
+.PHONY: interpreter env env-studies plan runs stage recorded
 .DELETE_ON_ERROR:
 
 book: plan
@@ -54,16 +62,20 @@ answers: env
 	$(if $(STUDENTS),,$(error Name a file with an id on each line: make answers STUDENTS=ids.txt))
 	@$(PY) -m book.tools.answers "$(STUDENTS)" _build/answers.xlsx
 
-experiments: EVERYTHING := --everything
+experiments: SCOPE = --tables all
 experiments: env-studies plan
 	@$(MAKE) -j1 runs
 
-record: EVERYTHING := --everything
-record: experiments
-	cp _build/runs/*.csv _build/runs/*.json book/results/
+record: SCOPE = --tables "$(or $(TABLES),ours)" --keep "$(KEEP)" --works "$(WORKS)"
+record: env-studies plan
+	@$(MAKE) -j1 recorded
 	@$(MAKE) stage
 	@$(MAKE) book/chapters/introduction.ipynb
 	$(PY) -m book.tools.figure
+
+record-times:
+	@rm -f _build/runs/benchmark.csv
+	@$(MAKE) record TABLES=benchmark
 
 check: env-studies
 	@$(PY) -m book.tools.check
@@ -132,7 +144,7 @@ env-studies: env
 # ---- lists the experiments that are WANTED now and those whose corpus makes them RUNNABLE.
 
 plan: env
-	@$(PY) -m book.tools.plan --download "$(DOWNLOAD)" $(EVERYTHING) $(if $(PARAMS),--params "$(PARAMS)")
+	@$(PY) -m book.tools.plan --download "$(DOWNLOAD)" $(SCOPE) $(if $(PARAMS),--params "$(PARAMS)")
 
 -include _build/plan.mk
 
@@ -162,8 +174,11 @@ _build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
 runs: $(WANTED:%=_build/runs/%.csv)
 	@:
 
+recorded: runs
+	cp $(foreach name,$(WANTED),_build/runs/$(name).csv _build/runs/$(name).json) book/results/
+
 stage:
-	@$(PY) -m book.tools.stage --runnable $(RUNNABLE) --fresh \
+	@$(PY) -m book.tools.stage --wanted $(WANTED) --runnable $(RUNNABLE) --fresh \
 		$$(for name in $(RUNNABLE); do $(MAKE) -q _build/runs/$$name.csv && echo $$name; done)
 
 # ---- The book.

@@ -52,4 +52,7 @@ if __name__ == "__main__":
     names = sorted(path.stem for path in Path("notebooks/experiments").glob("*.py"))
     agreed = [check(Path(f"book/results/{name}.csv"), Path("_build/check")) for name in names]
     if not all(agreed):
-        sys.exit("The record differs from what the code gives. If that is meant, run `make record`")
+        sys.exit(
+            "The record differs from what the code gives. If that is meant, run `make record`.\n"
+            "For rows of the peers, the papers or the benchmark, add `TABLES=name KEEP=no`"
+        )

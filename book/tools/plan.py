@@ -23,7 +23,7 @@ from ssl_lib.experiments.pairs import (
 from ssl_lib.experiments.paper_a.settings import PaperASettings
 from ssl_lib.experiments.paper_b.settings import PaperBSettings, StoriesSettings
 from ssl_lib.experiments.readings import ReadingsASettings, ReadingsBSettings
-from ssl_lib.experiments.settings import Settings
+from ssl_lib.experiments.settings import KeepingSettings, Settings
 from ssl_lib.experiments.studies import (
     AblationSettings,
     AuditSettings,
@@ -55,6 +55,9 @@ STUDIES: dict[str, type[Settings]] = {
     "benchmark": BenchmarkSettings,
 }
 EXPERIMENTS = PROTOCOLS | STUDIES
+PAPERS = [*PROTOCOLS, "perplexity", "readings_a", "readings_b", "questions"]
+# The tables that a change to our methods affects, but for the benchmark: it needs an idle computer.
+OURS = [name for name in EXPERIMENTS if name not in [*PAPERS, "benchmark"]]
 
 
 def defaults(name: str) -> dict[str, Any]:
@@ -92,10 +95,34 @@ def settings_for(name: str, given: dict[str, Any]) -> Settings:
         raise ValueError(f"{name}: " + "; ".join(faults).lstrip(": ")) from None
 
 
-def plan(params: dict[str, Settings], download: bool, everything: bool) -> None:
-    """A long study is wanted only if the reader gave it parameters, or asked for everything."""
+def tables_named(words: list[str]) -> list[str]:
+    """The experiments that the words name, where `all` and `ours` stand for several."""
+    groups = {"all": list(EXPERIMENTS), "ours": OURS} | {name: [name] for name in EXPERIMENTS}
+    for word in words:
+        if word not in groups:
+            raise ValueError(f"{word} is not a table. Choose from {', '.join(groups)}")
+    return [name for word in words for name in groups[word]]
+
+
+def keeping(name: str, works: str) -> dict[str, Any]:
+    """The parameters with which an experiment keeps what it can of its recorded table."""
+    record = Path(f"book/results/{name}.csv")
+    if not issubclass(EXPERIMENTS[name], KeepingSettings) or not record.exists():
+        return {}
+    if name == "benchmark" and works:
+        return {"keep": str(record), "rerun": works}
+    return {"keep": str(record)}
+
+
+def plan(
+    params: dict[str, Settings], download: bool, tables: list[str], keep: dict[str, dict[str, Any]]
+) -> None:
+    """The `tables` are wanted, or else the papers' protocols; and any that was given parameters.
+
+    `keep` holds the further parameters of those that are to keep recorded rows.
+    """
     chosen = {name: params.get(name) or settings_for(name, {}) for name in EXPERIMENTS}
-    asked = [name for name in EXPERIMENTS if everything or name in PROTOCOLS or name in params]
+    asked = [name for name in EXPERIMENTS if name in (tables or PROTOCOLS) or name in params]
     needed = {corpus for name in asked for corpus in chosen[name].corpus_names()}
     contents = {}
     for corpus, (_, sources) in CORPORA.items():
@@ -103,7 +130,7 @@ def plan(params: dict[str, Settings], download: bool, everything: bool) -> None:
             paths = [locate(s, download=download and corpus in needed) for s in sources]
             contents[corpus] = _fingerprint(paths or [Path("ssl_lib/text/sample.csv")])
         except CorpusUnavailableError as error:
-            if everything:
+            if tables and corpus in needed:
                 raise
             if corpus in needed:
                 print(f"The corpus {corpus} is not available.\n{error}")
@@ -114,7 +141,8 @@ def plan(params: dict[str, Settings], download: bool, everything: bool) -> None:
         if contents.keys() >= set(settings.corpus_names()):
             inputs = [contents[corpus] for corpus in settings.corpus_names()]
             inputs += [_fingerprint(settings.own_files()), *map(code_of, settings.own_packages())]
-            _stamp(name, {"parameters": settings.model_dump(mode="json"), "inputs": inputs})
+            parameters = settings.model_dump(mode="json") | keep.get(name, {})
+            _stamp(name, {"parameters": parameters, "inputs": inputs})
             runnable.append(name)
         elif name in params:
             print(f"Your parameters for {name} were NOT applied: it cannot run without its corpus.")
@@ -138,7 +166,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--params", type=Path)
     parser.add_argument("--download", choices=["yes", "no"], default="yes")
-    parser.add_argument("--everything", action="store_true")
+    parser.add_argument("--tables", default="", help="experiments, `ours` or `all`, with commas")
+    parser.add_argument("--keep", choices=["yes", "no"], default="no", help="keep recorded rows")
+    parser.add_argument("--works", default="", help="the benchmark's sections that are not kept")
     args = parser.parse_args()
     try:
         given = read_params(args.params) if args.params else {}
@@ -146,6 +176,8 @@ if __name__ == "__main__":
     except (OSError, ValueError, YAMLError) as error:
         sys.exit(f"{args.params}: {error}")
     try:
-        plan(chosen, args.download == "yes", args.everything)
+        tables = tables_named(args.tables.replace(",", " ").split())
+        keep = {name: keeping(name, args.works) for name in tables if args.keep == "yes"}
+        plan(chosen, args.download == "yes", tables, keep)
     except (OSError, ValueError) as error:
         sys.exit(str(error))

@@ -22,13 +22,16 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runnable", nargs="*", help="experiments whose corpus is at hand")
     parser.add_argument("--fresh", nargs="*", help="those whose run make finds up to date")
+    parser.add_argument("--wanted", nargs="*", help="those that make has just run")
     args = parser.parse_args()
     for name in EXPERIMENTS:
         if name in args.fresh:
             stage(name, "fresh")
         elif name not in args.runnable and issubclass(EXPERIMENTS[name], OneCorpus):
             stage(name, "no corpus")
-        elif name in PROTOCOLS:
+        elif name in args.wanted:
             raise SystemExit(f"The sources of {name} changed while it ran. Run make again")
+        elif name in PROTOCOLS:
+            stage(name, "not built")
         else:
             stage(name, "long study")

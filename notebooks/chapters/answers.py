@@ -43,8 +43,11 @@ table, run = results("pairs_comparison")
 #   present clusters, and places the document with the most doubt for the questions that it will
 #   cost. Both are from the same package, and hear each answer at once, while `suggest_pairs` asks
 #   in batches.
-# - **Vectors.** scikit-learn's tf-idf, or `TextEncoder`'s. NPU takes minutes for one sample, so it
-#   runs on `TextEncoder`'s alone, and by default only for `newsgroups` and `ag_news`.
+# - **Vectors.** scikit-learn's usual tf-idf, or a stronger one of *words and prefixes*, in which
+#   each word also counts as its first five letters. NPU takes minutes for one sample, so it runs on
+#   the stronger alone, and by default only for `newsgroups` and `ag_news`. With random pairs,
+#   k-means and spectral clustering get `TextEncoder`'s vectors too; the other peers are too slow to
+#   be run again whenever that changes.
 #
 # The *best peer* is the combination with the highest mean for that corpus and budget, among those
 # that answered on every seed. It is picked with the scored labels, which favours the peers.
@@ -153,8 +156,9 @@ sizes = sizes.set_axis(["documents", "classes"], axis=1)
 show_table(sizes.join(winners.add_prefix(f"best peer, {base} ")).rename_axis(None))
 
 # %% [markdown]
-# Is the gain owed to the questions or to the clustering? Here each is paired with the best of the
-# peers' other half.
+# Is the gain owed to the questions or to the clustering? The rows for random pairs above show what
+# the clustering alone is worth. Here our questions go to the best of the peers that get
+# `TextEncoder`'s vectors, which by default is spectral clustering.
 
 # %% tags=["hide-input"]
 halves = {
@@ -211,6 +215,9 @@ show_table(pd.DataFrame(cells).T.rename_axis(columns="random links"))
 # `cl`, it gets the links too, from each way of asking. The last cell of `run.ipynb` gives every
 # pipeline's paired difference from ours. For the full set of peers, run `make env-studies` and
 # leave out the last parameter; to add NPU, name your file without its ending, as in `-p npu mine`.
+#
+# With your own file or method, every peer gets `TextEncoder`'s vectors in place of the words and
+# prefixes, and every way of asking meets every clustering.
 #
 # ## Where this comparison breaks
 #

@@ -160,13 +160,13 @@ if len(other) and budget in true:
 # ## When the paper's neighbour bounds help
 #
 # For this we return to `learn_kernel`, at its best without centring: on a 10-neighbour graph, with
-# k-means and 30 random links. A bound treats a document's neighbour as if it had the document's
-# class. So we sort the samples by their *purity*, the share of documents whose nearest neighbour
-# really does.
+# k-means and 30 random links. Its vectors are the words and prefixes that the peers get in
+# {doc}`answers`. A bound treats a document's neighbour as if it had the document's class. So we
+# sort the samples by their *purity*, the share of documents whose nearest neighbour really does.
 
 # %% tags=["hide-input"]
 paper = scores_of("the paper's program", "n_neighbors")
-purity = table.groupby(CASE)["purity"].first().reindex(paper.index)
+purity = table[table["method"] == "the paper's program"].groupby(CASE)["purity"].first()
 gain = paper.drop(columns=0).sub(paper[0], axis=0)
 
 figure, axes = subplots(1, 2, height=3, sharey=True, sharex=True)

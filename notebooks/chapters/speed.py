@@ -111,7 +111,7 @@ show(
 # ## How we time
 #
 # Every measured number below is computed from the run named here. To repeat it, run this in the
-# book's folder, and leave the computer alone for an hour and a quarter.
+# book's folder, and leave the computer alone for about 45 minutes.
 #
 # ```bash
 # make env-studies
@@ -158,7 +158,8 @@ def present(cells, names=None):
 # twice as many as there are classes. To *suggest*, each chooses that many, and `GraphClassifier`
 # learns from them. To *cluster*, all get 100 random links. The peers run in their fastest fair
 # form: single precision, all the cores, and as few passes of LSA as we take. These are single
-# draws; {doc}`comparison` and {doc}`answers` measure accuracy with care.
+# draws; {doc}`comparison` and {doc}`answers` measure accuracy with care. PCKMeans is far the
+# slowest, and is left out past 2,000 posts.
 
 # %% tags=["hide-input"]
 RACES = ["classify", "suggest", "cluster"]
@@ -300,7 +301,7 @@ else:
 #
 # We build each graph twice, once with `exact=True`, and give both the same labels and links. Recall
 # is over all the neighbours that `build_graph` keeps, of every document. The dense vectors are the
-# paragraphs' own LSA.
+# paragraphs' own LSA. The exact search takes $n^2$ time, so it gets only a part of them.
 
 # %% tags=["hide-input"]
 cells = {}

@@ -21,13 +21,16 @@ paragraphs = "newsgroups,reuters,ag_news,banking77"  # cut up, to make one large
 race_sizes = [500, 10000, 18846]  # posts
 kernel_sizes = [90, 300, 750]  # stories
 sizes = [200, 2000, 20000, 200000]  # paragraphs; a corpus gives what it has
+exact_size = 40000  # at most so many paragraphs also get the exact search, whose time is n²
 n_seeds = 5  # problems of each size for the kernel, and draws of labels and links
-repeats = 5  # after the first call; fewer once they have taken ten seconds
+repeats = 5  # after the first call; fewer once they have taken five seconds
 peers = True  # they need the peers extra
 notebooks = "notebooks"  # the book's folder of that name
 seed = 0  # every trial's seed derives from this one
 n_jobs = -1  # worker processes of the papers' protocols; -1 is one for each core
 scheduler = None  # must stay so, as the times are this computer's
+keep = None  # a table of these parameters, from which to keep the sections not named in `rerun`
+rerun = "races,growth,notebooks,neighbours,names"  # these time our methods, and not the papers'
 output = "output/benchmark.csv"  # a JSON file that describes the run is written beside it
 
 # %%
@@ -53,6 +56,7 @@ from ssl_lib.clustering.problem import kernel_problem
 from ssl_lib.experiments.pairs import Person, random_pairs
 from ssl_lib.experiments.paper_a.protocol import run_paper_a
 from ssl_lib.experiments.paper_a.settings import PaperASettings, Reading, in_parts
+from ssl_lib.experiments.record import Record
 from ssl_lib.experiments.studies import base_budget, single_label_part
 from ssl_lib.experiments.tables import SpotCheck, read_table, write_table
 from ssl_lib.experiments.timing import BenchmarkSettings, Part, measure
@@ -144,7 +148,8 @@ def row(key, contender, timing, measure_name, score):
 #
 # The peers get single precision, all the cores, no word that is seen only once, and as few passes
 # of LSA as we take. Spectral clustering gets its quickest eigensolver and rounding. Each imports
-# its package in its first call, as we do.
+# its package in its first call, as we do. PCKMeans takes minutes on 10,000 posts, so it runs only
+# on up to 2,000.
 
 
 # %%
@@ -243,7 +248,7 @@ def races(name, size, with_peers):
         return accuracy(truth, y, ssl_lib.GraphClassifier().fit(X, y).transduction_)
 
     def field(ours, peers):
-        return {OURS: ours} | ({f"{OURS}, compiling": ours} | peers if with_peers else {})
+        return {OURS: ours} | peers if with_peers else {OURS: ours}
 
     choice = (
         ("accuracy", taught)
@@ -251,11 +256,16 @@ def races(name, size, with_peers):
         else ("share of classes found", lambda p: len(set(truth[p])) / k)
     )
     clusterers = {
-        "PCKMeans": pck_means,
         "spectral, tf-idf graph": partial(spectral, None),
         "spectral, LSA graph": partial(spectral, 20),
     }
-    labellers = {"LabelSpreading": spreading, "GraphLearning": poisson}
+    if size <= 2000:
+        clusterers["PCKMeans"] = pck_means
+    labellers = {
+        f"{OURS}, compiling": our_labels,
+        "LabelSpreading": spreading,
+        "GraphLearning": poisson,
+    }
     works = {
         "classify": (our_labels, labellers, (y,), ("accuracy", partial(accuracy, truth, y))),
         "suggest": (our_choice, {"TypiClust": typiclust}, (budget,), choice),
@@ -572,6 +582,7 @@ def loaders():
 # %%
 n_paragraphs, n_posts = capped("paragraphs", settings.sizes), capped("posts", settings.race_sizes)
 middling = [size for size in n_paragraphs if size <= 20_000][-2:]
+n_exact = min(settings.exact_size, max(n_paragraphs))
 sections = {
     "races": [(races, "posts", size, True) for size in n_posts],
     "kernel": [
@@ -583,7 +594,7 @@ sections = {
     "notebooks": list(product([readers_notebook], ["label", "cluster"], n_paragraphs)),
     "neighbours": [
         (neighbours, "posts", max(n_posts), "sparse"),
-        *product([neighbours], ["paragraphs"], [max(n_paragraphs)], ["sparse", "dense"]),
+        *product([neighbours], ["paragraphs"], [n_exact], ["sparse", "dense"]),
     ],
     "names": [*product([public_names], middling), (loaders,)],
 }
@@ -591,12 +602,38 @@ if max(n_paragraphs + n_posts) > LARGE:  # so that only the rows that say so inc
     chain = sparse.eye_array(LARGE + 1) + sparse.eye_array(LARGE + 1, k=1)
     ssl_lib.build_graph(chain)
     ssl_lib.propagate(ssl_lib.knn_graph(chain, 2), np.ones((LARGE + 1, 5)), 1)
-in_turn, rows = settings.model_copy(update={"n_jobs": 1}), []
-for work in settings.works:
-    trials = run_trials(lambda trial, *args: trial(*args), sections[work], in_turn, work)
-    rows += [found for trial in trials for found in trial]
+
+# %% [markdown]
+# A section is run or kept whole, so that a peer is always timed beside us.
+
+# %%
 MEASURED = ["first", "seconds", "before_mib", "peak_mib"]
-table = pd.DataFrame(rows, columns=[*KEY, *MEASURED, "measure", "score"])
+ROWS = {
+    "races": "input == 'posts'",
+    "kernel": "work == 'kernel'",
+    "protocols": "input == 'reuters'",
+    "growth": "input == 'paragraphs' and work in ['classify', 'suggest', 'cluster']",
+    "notebooks": "work in ['label notebook', 'cluster notebook']",
+    "neighbours": "work in ['graph', 'graph accuracy', 'graph NMI']",
+    "names": "input == 'names'",
+}
+
+
+def run_section(work):
+    in_turn = settings.model_copy(update={"n_jobs": 1})
+    trials = run_trials(lambda trial, *args: trial(*args), sections[work], in_turn, work)
+    rows = [found for trial in trials for found in trial]
+    return pd.DataFrame(rows, columns=[*KEY, *MEASURED, "measure", "score"])
+
+
+record, parts = Record(settings), []
+for work in settings.works:
+    if work in settings.rerun:
+        parts.append(run_section(work))
+    else:
+        unused = [] if work == "neighbours" else ["exact_size"]
+        parts.append(record.keep_or_compute(work, ROWS[work], partial(run_section, work), unused))
+table = pd.concat(parts, ignore_index=True)
 
 # %% [markdown]
 # A check recomputes answers, and never compares a time.
@@ -614,5 +651,5 @@ check = SpotCheck(
     key=KEY,
     tolerance=dict.fromkeys(MEASURED) | {"score": 0.05},
 )
-write_table(table, settings, check)
+write_table(table, settings, check, record.kept)
 table.pivot_table("seconds", ["work", "input", "size", "contender"], sort=False)

@@ -30,12 +30,13 @@ seed = 0  # every trial's seed derives from this one
 n_seeds = 5  # each is a separate trial
 n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
+keep = None  # a table of these parameters, from which to keep the peers' rows
 output = "output/comparison.csv"  # a JSON file that describes the run is written beside it
 
 # %%
 import warnings
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,6 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
@@ -51,9 +51,11 @@ from sklearn.semi_supervised import LabelSpreading
 
 import ssl_lib
 from ssl_lib.experiments.claims import paired_differences
+from ssl_lib.experiments.record import Record
 from ssl_lib.experiments.studies import ComparisonSettings, base_budget
 from ssl_lib.experiments.tables import SpotCheck, write_table
 from ssl_lib.experiments.trials import import_method, run_trials, trial_seed
+from ssl_lib.experiments.vectorizers import usual_tfidf
 
 settings = ComparisonSettings.from_notebook(globals())
 Yours = import_method(settings.method) if settings.method else None
@@ -91,6 +93,12 @@ def connected_graph(X):
     return sparse.csr_matrix(W + faint + faint.T, dtype=np.float64)
 
 
+def vectors_of(texts, kind):
+    if kind == "TfidfVectorizer":
+        return usual_tfidf(texts)
+    return ssl_lib.TextEncoder(settings.model if kind == "sentences" else None).fit_transform(texts)
+
+
 def prepare(X, ours):
     """The dense vectors, the peers' graphs by name, and our graph."""
     Z, graphs = X, {"": connected_graph(X)}
@@ -100,24 +108,18 @@ def prepare(X, ours):
     return X, Z, graphs, ssl_lib.build_graph(X) if ours else None
 
 
-def vectors_of(texts):
-    if "words" in settings.features:
-        usual = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2)
-        yield "TextEncoder", ssl_lib.TextEncoder().fit_transform(texts)
-        yield "TfidfVectorizer", usual.fit_transform(texts)
-    if "sentences" in settings.features:
-        yield "sentences", ssl_lib.TextEncoder(settings.model).fit_transform(texts)
-
-
-vectors = {(name, kind): X for name, (texts, _) in tasks.items() for kind, X in vectors_of(texts)}
-arguments = [(X, kind != "TfidfVectorizer") for (_, kind), X in vectors.items()]
-prepared = dict(zip(vectors, run_trials(prepare, arguments, settings, "graphs"), strict=True))
-
 # %% [markdown]
 # ## The pipelines
+#
+# A pipeline is *ours* if any step of it is: `TextEncoder`'s words, `suggest_labels` or
+# `GraphClassifier`. The rows of the others can be kept from an earlier run.
 
 
 # %%
+def is_ours(kind, selection, classifier):
+    return kind == "TextEncoder" or selection == "suggest_labels" or classifier == "GraphClassifier"
+
+
 def selections(X, Z, graph, budget, seed):
     yield "random", np.random.default_rng(seed).permutation(len(Z))[:budget]
     centres = KMeans(budget, random_state=seed).fit(Z).cluster_centers_
@@ -140,8 +142,8 @@ def yours(Z, y, seed):
     return model.transduction_ if hasattr(model, "transduction_") else model.predict(Z)
 
 
-def classifiers(X, Z, graphs, graph, y, seed):
-    """Each classifier's answers, and its confidence if it gives one."""
+def classifiers(kind, X, Z, graphs, graph, y, seed):
+    """By name, functions that give a classifier's answers, and its confidence if it has one."""
     given = np.flatnonzero(y >= 0)
     classes, codes = np.unique(y[given], return_inverse=True)
 
@@ -164,11 +166,11 @@ def classifiers(X, Z, graphs, graph, y, seed):
         methods["GraphClassifier"] = lambda: transduced(
             ssl_lib.GraphClassifier().fit(X, y, graph=graph)
         )
-        if Yours:
-            methods[settings.method] = lambda: (yours(Z, y, seed), None)
-    for name, method in methods.items():
-        # Labels of one class leave nothing to fit, and every method is credited with that class.
-        yield name, *(method() if len(classes) > 1 else (np.full_like(y, classes[0]), None))
+    if Yours and kind != "TfidfVectorizer":
+        methods[settings.method] = lambda: (yours(Z, y, seed), None)
+    if len(classes) == 1:  # there is nothing to fit, and every method is credited with that class
+        return dict.fromkeys(methods, lambda: (np.full_like(y, classes[0]), None))
+    return methods
 
 
 def transduced(model):
@@ -184,7 +186,16 @@ def textbook(W, y):
     yield "harmonic", classes[ssl_lib.propagate_labelled(W, Y, 1e-6).argmax(axis=1)], None
 
 
-def trial(key, data, truth, multiple, number):
+def scores(answers, confidence, truth, y):
+    right, halves = (np.asarray(answers) == truth)[y < 0], [np.nan, np.nan]
+    if confidence is not None:
+        ranked = right[np.argsort(-confidence[y < 0], kind="stable")]
+        halves = [half.mean() for half in np.array_split(ranked, 2)]
+    largest = np.unique(answers, return_counts=True)[1].max() / len(y)
+    return np.round([right.mean(), *halves, largest], 4)
+
+
+def trial(ours, corpus, kind, data, truth, multiple, number):
     (X, Z, graphs, graph), rows = data, []
     seed, budget = trial_seed(settings.seed, number) // 2, round(multiple * base_budget(truth))
     with warnings.catch_warnings():
@@ -192,29 +203,46 @@ def trial(key, data, truth, multiple, number):
         for selection, picks in selections(X, Z, graph, budget, seed):
             y = np.full(len(truth), -1)
             y[picks] = truth[picks]
-            results = list(classifiers(X, Z, graphs, graph, y, seed))
-            if selection == "random" and key[1] == "TextEncoder":
+            results = [
+                (name, *method())
+                for name, method in classifiers(kind, X, Z, graphs, graph, y, seed).items()
+                if is_ours(kind, selection, name) == ours
+            ]
+            if selection == "random" and kind == "TextEncoder":
                 results += textbook(graphs[""], y)
             for classifier, answers, confidence in results:
-                right, halves = (np.asarray(answers) == truth)[y < 0], [np.nan, np.nan]
-                if confidence is not None:
-                    ranked = right[np.argsort(-confidence[y < 0], kind="stable")]
-                    halves = [half.mean() for half in np.array_split(ranked, 2)]
-                largest = np.unique(answers, return_counts=True)[1].max() / len(y)
-                scores = np.round([right.mean(), *halves, largest], 4)
-                rows.append((*key, selection, classifier, multiple, number, budget, *scores))
+                key = corpus, kind, selection, classifier, multiple, number
+                rows.append((*key, budget, *scores(answers, confidence, truth, y)))
     return rows
 
 
 # %%
 KEY = ["corpus", "vectors", "selection", "classifier", "budget", "seed"]
 SCORES = ["accuracy", "confident_half", "other_half", "largest_class"]
-arguments = [
-    (key, prepared[key], tasks[key[0]][1], multiple, number)
-    for key, multiple, number in product(prepared, settings.budgets, range(settings.n_seeds))
-]
-trials = run_trials(trial, arguments, settings, "trials")
-table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n_labels", *SCORES])
+PEERS_ROWS = (
+    "vectors != 'TextEncoder' and selection != 'suggest_labels' and classifier != 'GraphClassifier'"
+)
+
+
+def run(ours):
+    """The rows of our pipelines, or of all the others."""
+    words = "TextEncoder" if ours else "TfidfVectorizer"
+    kinds = [words if kind == "words" else kind for kind in settings.features]
+    cases = list(product(tasks, kinds))
+    arguments = [(vectors_of(tasks[name][0], kind), ours) for name, kind in cases]
+    prepared = run_trials(prepare, arguments, settings, "graphs")
+    arguments = [
+        (ours, name, kind, data, tasks[name][1], multiple, number)
+        for (name, kind), data in zip(cases, prepared, strict=True)
+        for multiple, number in product(settings.budgets, range(settings.n_seeds))
+    ]
+    trials = run_trials(trial, arguments, settings, "ours" if ours else "the peers")
+    return pd.DataFrame(chain(*trials), columns=[*KEY, "n_labels", *SCORES])
+
+
+record = Record(settings)
+peers_rows = record.keep_or_compute("the peers", PEERS_ROWS, partial(run, ours=False))
+table = pd.concat([run(ours=True), peers_rows], ignore_index=True)
 
 # %% [markdown]
 # These pipelines choose among near ties, so another processor's rounding can change a few of the
@@ -224,14 +252,13 @@ table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n
 check = SpotCheck(
     parameters={
         "corpora": settings.corpora[-1:],
-        "features": settings.features[:1],
         "budgets": settings.budgets[:2],
         "n_seeds": 1,
     },
     key=KEY,
     tolerance=dict.fromkeys(SCORES, 0.03),
 )
-write_table(table, settings, check)
+write_table(table, settings, check, record.kept)
 
 # %% [markdown]
 # ## Paired differences

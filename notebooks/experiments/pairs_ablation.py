@@ -19,6 +19,7 @@ shapes = ["even", "uneven", "30 words"]  # of a sample: see ssl_lib.experiments.
 n_links = 100  # random, and chosen
 seed = 0  # every trial's seed derives from this one
 n_seeds = 10  # each is a separate trial
+n_asking_seeds = 4  # so many of them also try the other ways of asking, which are slow
 n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/pairs_ablation.csv"  # a JSON file that describes the run is written beside it
@@ -75,6 +76,18 @@ def plain_questions(how, X, graph, k, rng, n_queries, **links):
     return np.array(fresh[:n_queries], dtype=np.intp).reshape(-1, 2)
 
 
+def other_ways(suggest, X, graph, k, rng):
+    """Each other way of asking: its name, the function that asks, and the size of its batches."""
+    for batch in (1, 20, settings.n_links):
+        yield "all at once" if batch == settings.n_links else f"batches of {batch}", suggest, batch
+    for how in (
+        "two doubtful documents",
+        "a random and a sure document",
+        "a doubtful and a sure document",
+    ):
+        yield how, partial(plain_questions, how, X, graph, k, rng), 5
+
+
 def trial(corpus, texts, truth, shape, number):
     rng = np.random.default_rng(trial_seed(settings.seed, corpus, shape, number))
     texts, truth = shaped(texts, truth, shape, rng)
@@ -96,16 +109,9 @@ def trial(corpus, texts, truth, shape, number):
     plain = KMeans(k, n_init=10, random_state=seed).fit_predict(graph.points.H)[graph.node]
     rows.append(("k-means on the smoothed vectors", "none", round(ssl_lib.nmi(truth, plain), 4)))
 
-    for batch in (1, 20, budget):
-        name = "all at once" if batch == budget else f"batches of {batch}"
-        rows.append((name, "other questions", score(person.interview(suggest, budget, batch))))
-    for how in (
-        "two doubtful documents",
-        "a random and a sure document",
-        "a doubtful and a sure document",
-    ):
-        ask = partial(plain_questions, how, X, graph, k, rng)
-        rows.append((how, "other questions", score(person.interview(ask, budget, 5))))
+    if number < settings.n_asking_seeds:
+        for name, ask, batch in other_ways(suggest, X, graph, k, rng):
+            rows.append((name, "other questions", score(person.interview(ask, budget, batch))))
     return [(corpus, shape, number, *row) for row in dict.fromkeys(rows)]
 
 

@@ -33,6 +33,7 @@ n_seeds = 10  # each draws its own sample
 n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 cache = "_build/cache"  # keeps the peers' questions, which are slow to choose
+keep = None  # a table of these parameters, from which to keep the peers' rows
 output = "output/pairs_comparison.csv"  # a JSON file that describes the run is written beside it
 
 # %%
@@ -40,22 +41,23 @@ import inspect
 import warnings
 from functools import partial
 from importlib.metadata import version
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
 from joblib import Memory
 from sklearn.cluster import KMeans, spectral_clustering
 from sklearn.decomposition import TruncatedSVD
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 import ssl_lib
 from ssl_lib.clustering.links import groups
 from ssl_lib.experiments.claims import estimate
 from ssl_lib.experiments.pairs import PairsComparisonSettings, Person, draw_rows, random_pairs
+from ssl_lib.experiments.record import Record
 from ssl_lib.experiments.tables import SpotCheck, write_table
 from ssl_lib.experiments.trials import import_method, run_trials, trial_seed
+from ssl_lib.experiments.vectorizers import prefix_tfidf, usual_tfidf
 
 settings = PairsComparisonSettings.from_notebook(globals())
 Yours = import_method(settings.method) if settings.method else None
@@ -78,8 +80,23 @@ def sample(name, texts, truth, rng):
 # %% [markdown]
 # ## The peers
 #
-# They get scikit-learn's usual tf-idf, and also `TextEncoder`'s, each with 20 dimensions of LSA.
-# Their package draws from NumPy's global generator, so that is seeded here.
+# They get scikit-learn's usual tf-idf, and a stronger one of words and their prefixes, each with 20
+# dimensions of LSA. Neither depends on our methods, so those rows can be kept from an earlier run.
+# The quick peers, k-means and spectral clustering, get `TextEncoder`'s vectors too.
+#
+# With your own file or method nothing is kept, and the texts need not be English. So
+# `TextEncoder`'s vectors then serve as the stronger ones, for every peer.
+
+# %%
+STRONG = "TextEncoder" if settings.is_own() else "words and prefixes"
+VECTORIZERS = {
+    "TextEncoder": lambda texts: ssl_lib.TextEncoder().fit_transform(texts),
+    "words and prefixes": prefix_tfidf,
+    "TfidfVectorizer": usual_tfidf,
+}
+
+# %% [markdown]
+# The slow peers' package draws from NumPy's global generator, so that is seeded here.
 
 
 # %%
@@ -163,13 +180,12 @@ def pipelines(name, kind, X, truth, random, seed):
         clusterings[f"spectral, {count} neighbours"] = partial(
             spectral, ssl_lib.knn_graph(X, count)
         )
-    if settings.peers:
+    if settings.peers and kind in (STRONG, "TfidfVectorizer"):
         ask = Memory(settings.cache, verbose=0).cache(peers_questions)
         versions = [version(p) for p in ("active-semi-supervised-clustering", "scikit-learn")]
-        for chooser in ["Min-Max", "NPU"][
-            : 1 + (kind == "TextEncoder" and name in (settings.npu or ()))
-        ]:
-            questions[chooser] = ask(chooser, Z, truth, most, seed, versions)
+        questions["Min-Max"] = ask("Min-Max", Z, truth, most, seed, versions)
+        if kind == STRONG and name in (settings.npu or ()):
+            questions["NPU"] = ask("NPU", Z, truth, most, seed, versions)
         clusterings["PCKMeans"] = partial(k_means_with_links, PCKMeans, Z)
         clusterings["COP-KMeans"] = partial(k_means_with_links, COPKMeans, Z)
     if kind == "TextEncoder":
@@ -184,39 +200,43 @@ def pipelines(name, kind, X, truth, random, seed):
     return questions, clusterings
 
 
-def trial(name, texts, truth, number):
+def trial(kind, name, texts, truth, number):
     np.seterr(all="warn", under="ignore")  # importing the peers' package makes each an error
     rng = np.random.default_rng(trial_seed(settings.seed, name, number))
     texts, truth = sample(name, texts, truth, rng)
     k, seed, rows = truth.max() + 1, int(rng.integers(2**31)), []
     random = random_pairs(len(truth), max(1000, *settings.budgets), rng)
-    usual = TfidfVectorizer(sublinear_tf=True, stop_words="english", min_df=2)
-    for kind, encoder in {"TextEncoder": ssl_lib.TextEncoder(), "TfidfVectorizer": usual}.items():
-        questions, clusterings = pipelines(
-            name, kind, encoder.fit_transform(texts), truth, random, seed
-        )
-        cases = [("random", 0), *product(questions, settings.budgets)]
-        for (asking, budget), (clustering, cluster) in product(cases, clusterings.items()):
-            if clustering == "k-means" and budget:
-                continue
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # of a graph in several pieces
-                found = cluster(k, Person(truth).links(questions[asking][:budget]), seed)
-            score = np.nan if found is None else round(ssl_lib.nmi(truth, found), 4)
-            rows.append((name, kind, asking, clustering, budget, number, len(truth), k, score))
+    questions, clusterings = pipelines(name, kind, VECTORIZERS[kind](texts), truth, random, seed)
+    cases = [("random", 0), *product(questions, settings.budgets)]
+    for (asking, budget), (clustering, cluster) in product(cases, clusterings.items()):
+        if clustering == "k-means" and budget:
+            continue
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of a graph in several pieces
+            found = cluster(k, Person(truth).links(questions[asking][:budget]), seed)
+        score = np.nan if found is None else round(ssl_lib.nmi(truth, found), 4)
+        rows.append((name, kind, asking, clustering, budget, number, len(truth), k, score))
     return rows
 
 
 # %%
 KEY = ["corpus", "vectors", "questions", "clustering", "budget", "seed"]
 tasks = settings.tasks()
-arguments = [
-    (name, *tasks[name], number) for name, number in product(tasks, range(settings.n_seeds))
-]
-trials = run_trials(trial, arguments, settings, "trials")
-table = pd.DataFrame(
-    [row for rows in trials for row in rows], columns=[*KEY, "n_documents", "n_classes", "nmi"]
-)
+
+
+def run(kind):
+    cases = product(tasks, range(settings.n_seeds))
+    arguments = [(kind, name, *tasks[name], number) for name, number in cases]
+    trials = run_trials(trial, arguments, settings, kind)
+    return pd.DataFrame(chain(*trials), columns=[*KEY, "n_documents", "n_classes", "nmi"])
+
+
+record, parts = Record(settings), [run("TextEncoder")]
+for kind in (STRONG, "TfidfVectorizer"):
+    if kind != "TextEncoder":
+        query = f"vectors == '{kind}'"
+        parts.append(record.keep_or_compute(f"the peers on {kind}", query, partial(run, kind)))
+table = pd.concat(parts, ignore_index=True)
 
 # %% [markdown]
 # Another processor's rounding can change a question, and so all the later ones.
@@ -227,7 +247,7 @@ check = SpotCheck(
     key=KEY,
     tolerance={"nmi": 0.06},
 )
-write_table(table, settings, check)
+write_table(table, settings, check, record.kept)
 
 # %% [markdown]
 # ## Paired differences

@@ -11,8 +11,8 @@
 #
 # Paper B's future work, on samples of the corpora's test parts. The default clustering gets more
 # and more random links, true or partly wrong, and more or fewer neighbours. The paper's program, on
-# a sparse graph, gets more or fewer neighbour bounds. The table has a row for each corpus, shape,
-# seed, method, number of links and number of neighbours.
+# a sparse graph of words and their prefixes, gets more or fewer neighbour bounds. The table has a
+# row for each corpus, shape, seed, method, number of links and number of neighbours.
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "ag_news", "banking77", "reuters"]  # only their test parts are read
@@ -33,13 +33,14 @@ seed = 0  # every trial's seed derives from this one
 n_seeds = 10  # each is a separate trial
 n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
+keep = None  # a table of these parameters, from which to keep the rows of the paper's program
 output = "output/pairs_range.csv"  # a JSON file that describes the run is written beside it
 
 # %%
 import warnings
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -47,12 +48,15 @@ from sklearn.cluster import KMeans
 
 import ssl_lib
 from ssl_lib.experiments.pairs import PairsRangeSettings, Person, random_pairs, shaped
+from ssl_lib.experiments.record import Record
 from ssl_lib.experiments.studies import single_label_part
 from ssl_lib.experiments.tables import SpotCheck, write_table
 from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_lib.experiments.vectorizers import prefix_tfidf
 from ssl_lib.graph.neighbors import index
 
 settings = PairsRangeSettings.from_notebook(globals())
+PAPERS_PROGRAM = "the paper's program"
 PAPERS_LINKS = 30  # with many more, most sets of neighbour bounds are infeasible
 
 
@@ -68,12 +72,16 @@ def by_the_paper(W, k, links, link_neighbors, seed):
         return KMeans(k, n_init=3, random_state=seed).fit_predict(V)
 
 
-def methods(X, truth, shape, rng):
+def papers_methods(X, truth, pairs, seed):
+    k, W = truth.max() + 1, ssl_lib.knn_graph(X, 10)
+    links = Person(truth).links(pairs[:PAPERS_LINKS])
+    for count in (0, 1, 3):
+        yield PAPERS_PROGRAM, PAPERS_LINKS, count, by_the_paper(W, k, links, count, seed)
+
+
+def our_methods(X, truth, shape, pairs, seed):
     """Each method's name, links, neighbours (0 for its default) and clusters."""
-    k, seed, graph = truth.max() + 1, int(rng.integers(2**31)), ssl_lib.build_graph(X)
-    pairs = random_pairs(
-        len(truth), max(*settings.link_counts, settings.n_links, PAPERS_LINKS), rng
-    )
+    k, graph = truth.max() + 1, ssl_lib.build_graph(X)
     right, careless = Person(truth), Person(truth, settings.error_rate, seed)
 
     def default(person, pairs, graph=graph):
@@ -102,45 +110,49 @@ def methods(X, truth, shape, rng):
                 count,
                 default(right, pairs[: settings.n_links], other),
             )
-    if len(truth) <= 600:
-        W, links = ssl_lib.knn_graph(X, 10), right.links(pairs[:PAPERS_LINKS])
-        for count in (0, 1, 3):
-            yield "the paper's program", PAPERS_LINKS, count, by_the_paper(W, k, links, count, seed)
 
 
-def trial(corpus, texts, truth, shape, number):
+def trial(ours, corpus, texts, truth, shape, number):
     rng = np.random.default_rng(trial_seed(settings.seed, corpus, shape, number))
     texts, truth = shaped(texts, truth, shape, rng)
-    X = ssl_lib.TextEncoder().fit_transform(texts)
-    rows, closest = index(X).search(1).nonzero()
-    facts = len(truth), truth.max() + 1, round((truth[rows] == truth[closest]).mean(), 3)
-    return [
-        (
-            corpus,
-            shape,
-            number,
-            *case,
-            *facts,
-            np.nan if found is None else round(ssl_lib.nmi(truth, found), 4),
-        )
-        for *case, found in methods(X, truth, shape, rng)
-    ]
+    seed, most = int(rng.integers(2**31)), max(*settings.link_counts, settings.n_links)
+    pairs = random_pairs(len(truth), max(most, PAPERS_LINKS), rng)
+    if ours:
+        X = ssl_lib.TextEncoder().fit_transform(texts)
+        results = our_methods(X, truth, shape, pairs, seed)
+    elif len(truth) <= 600:
+        X = prefix_tfidf(texts)
+        results = papers_methods(X, truth, pairs, seed)
+    else:
+        return []
+    documents, closest = index(X).search(1).nonzero()
+    facts = len(truth), truth.max() + 1, round((truth[documents] == truth[closest]).mean(), 3)
+    rows = []
+    for *case, found in results:
+        score = np.nan if found is None else round(ssl_lib.nmi(truth, found), 4)
+        rows.append((corpus, shape, number, *case, *facts, score))
+    return rows
 
 
 # %%
 KEY = ["corpus", "shape", "seed", "method", "n_links", "n_neighbors"]
 parts = {name: single_label_part(name, train=False) for name in settings.corpora}
-cases = product(settings.corpora, settings.shapes, range(settings.n_seeds))
-arguments = [(name, *parts[name], shape, number) for name, shape, number in cases]
-trials = run_trials(trial, arguments, settings, "cases")
-table = pd.DataFrame(
-    [row for rows in trials for row in rows],
-    columns=[*KEY, "n_documents", "n_classes", "purity", "nmi"],
-)
+
+
+def run(ours):
+    cases = product(settings.corpora, settings.shapes, range(settings.n_seeds))
+    arguments = [(ours, name, *parts[name], shape, number) for name, shape, number in cases]
+    trials = run_trials(trial, arguments, settings, "ours" if ours else PAPERS_PROGRAM)
+    return pd.DataFrame(chain(*trials), columns=[*KEY, "n_documents", "n_classes", "purity", "nmi"])
+
+
+record, query = Record(settings), f"method == {PAPERS_PROGRAM!r}"
+papers_rows = record.keep_or_compute(PAPERS_PROGRAM, query, partial(run, ours=False))
+table = pd.concat([run(ours=True), papers_rows], ignore_index=True)
 
 # %% [markdown]
-# `purity` is the share of documents whose nearest neighbour has their class. Another processor's
-# rounding can change a question, or move a few documents between clusters.
+# `purity` is the share of documents whose nearest neighbour, by the row's vectors, has their class.
+# Another processor's rounding can change a question, or move a few documents between clusters.
 
 # %%
 check = SpotCheck(
@@ -152,5 +164,5 @@ check = SpotCheck(
     key=KEY,
     tolerance={"nmi": 0.06, "purity": 0.01},
 )
-write_table(table, settings, check)
+write_table(table, settings, check, record.kept)
 table.query("method == 'true answers'").pivot_table("nmi", ["corpus", "shape"], "n_links")

@@ -38,11 +38,7 @@ def results(name: str, *, note: bool = True) -> tuple[pd.DataFrame, dict[str, An
 def _show_note(name: str, run: dict[str, Any]) -> None:
     from IPython.display import Markdown, display
 
-    origin, parameters, hardware = (
-        run.get("origin", "not built"),
-        run["parameters"],
-        run["hardware"],
-    )
+    origin, parameters = run.get("origin", "not built"), run["parameters"]
     note = f"**The `{name}` results on this page come from {ORIGINS[origin]}**"
     if origin == "no corpus":
         note += f" With a network, `make book` downloads it. By hand: {REUTERS.advice()}"
@@ -50,16 +46,27 @@ def _show_note(name: str, run: dict[str, Any]) -> None:
         note += " It looks for its corpora in SSL_LIB_DATA, and otherwise downloads them."
     if "sample" in parameters.get("corpora", [parameters.get("corpus")]):
         note += " **It used the synthetic sample corpus, which is no evidence about real texts.**"
-    note += (
-        f"\n\nFinished {run['finished']} on {hardware['cores']} cores "
-        f"({hardware['processor']}, {hardware['system']})."
-    )
-    listed = "\n".join(f"{key}: {value}" for key, value in (parameters | run["versions"]).items())
+    note += f"\n\nFinished {_when_and_where(run)}."
+    details = parameters | run["versions"]
+    for part, source in run.get("kept", {}).items():
+        note += f" Its {source['n_rows']:,} rows for *{part}* are kept from the run that finished"
+        note += f" {_when_and_where(source)}."
+        versions = [f"{name} {version}" for name, version in source["versions"].items()]
+        details[f"versions for {part}"] = ", ".join(versions)
+    listed = "\n".join(f"{key}: {value}" for key, value in details.items())
     display(
         Markdown(
             f'<div class="run-note">\n\n{note}\n\n<details><summary>Parameters and versions'
             f"</summary>\n\n```yaml\n{listed}\n```\n\n</details></div>"
         )
+    )
+
+
+def _when_and_where(run: dict[str, Any]) -> str:
+    hardware = run["hardware"]
+    return (
+        f"{run['finished']} on {hardware['cores']} cores "
+        f"({hardware['processor']}, {hardware['system']})"
     )
 
 

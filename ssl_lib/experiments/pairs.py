@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ssl_lib.basics.checks import Ints
-from ssl_lib.experiments.settings import Several
+from ssl_lib.experiments.settings import KeepingSettings, Several
 from ssl_lib.experiments.studies import ManyCorpora, OwnTextsSettings
 
 Shape = Literal[
@@ -36,9 +36,10 @@ class PairsComparisonSettings(OwnTextsSettings):
 class PairsAblationSettings(ManyCorpora):
     shapes: Several[Shape]
     n_links: PositiveInt
+    n_asking_seeds: PositiveInt
 
 
-class PairsRangeSettings(ManyCorpora):
+class PairsRangeSettings(ManyCorpora, KeepingSettings):
     shapes: Several[Shape]
     link_counts: Several[NonNegativeInt]
     n_links: PositiveInt

@@ -60,6 +60,16 @@ class Settings(Parameters):
         """The reader's own code that it runs, by the names at the top of its imports."""
         return []
 
+    def is_own(self) -> bool:
+        """Whether the reader has brought a file or a method."""
+        return bool(self.own_files() or self.own_packages())
+
+
+class KeepingSettings(Settings):
+    """For an experiment that can keep some rows of the table `keep`, and compute only the rest."""
+
+    keep: Path | None = Field(exclude=True)
+
 
 class OneCorpus(Settings):
     corpus: Literal["reuters", "sample"]

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from ssl_lib.basics.checks import Ints
 from ssl_lib.experiments.paper_a.settings import TaskSettings
-from ssl_lib.experiments.settings import Settings, Several, top_package
+from ssl_lib.experiments.settings import KeepingSettings, Settings, Several, top_package
 from ssl_lib.text.benchmarks import CorpusName, load_corpus
 from ssl_lib.text.reading import read_texts
 
@@ -23,7 +23,7 @@ class ManyCorpora(Settings):
         return self.corpora
 
 
-class OwnTextsSettings(ManyCorpora):
+class OwnTextsSettings(ManyCorpora, KeepingSettings):
     """A comparison to which a researcher can bring a file and an estimator."""
 
     file: Path | None

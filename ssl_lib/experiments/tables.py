@@ -32,8 +32,13 @@ class SpotCheck:
     tolerance: Mapping[str, float | None]
 
 
-def write_table(table: pd.DataFrame, settings: Settings, check: SpotCheck) -> None:
-    """Write the table to `settings.output`. If the CSV file exists, both files are whole."""
+def write_table(
+    table: pd.DataFrame, settings: Settings, check: SpotCheck, kept: Mapping[str, Any] | None = None
+) -> None:
+    """Write the table to `settings.output`. If the CSV file exists, both files are whole.
+
+    `kept` describes the rows that come from earlier runs: see `Record`.
+    """
     from cpuinfo import get_cpu_info
 
     versions = {name: version for name, version in installed().items() if name in PACKAGES}
@@ -49,6 +54,8 @@ def write_table(table: pd.DataFrame, settings: Settings, check: SpotCheck) -> No
         },
         "check": asdict(check),
     }
+    if kept:
+        run["kept"] = kept
     path = settings.output
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")

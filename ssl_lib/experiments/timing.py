@@ -15,23 +15,25 @@ from typing import Any, Literal
 
 import cloudpickle
 import psutil
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
-from ssl_lib.experiments.settings import Settings, Several
+from ssl_lib.experiments.settings import KeepingSettings, Several
 from ssl_lib.text.benchmarks import CorpusName
 
 Work = Literal["races", "kernel", "protocols", "growth", "notebooks", "neighbours", "names"]
-_PATIENCE = 10  # seconds of repeats, after which no other begins
+_PATIENCE = 5  # seconds of repeats, after which no other begins
 
 
-class BenchmarkSettings(Settings):
+class BenchmarkSettings(KeepingSettings):
     works: Several[Work]
+    rerun: Several[Work] = Field(exclude=True)
     posts: CorpusName
     stories: CorpusName
     paragraphs: Several[CorpusName]
     race_sizes: Several[PositiveInt]
     kernel_sizes: Several[PositiveInt]
     sizes: Several[PositiveInt]
+    exact_size: PositiveInt
     n_seeds: PositiveInt
     repeats: PositiveInt
     peers: bool

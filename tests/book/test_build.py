@@ -86,6 +86,24 @@ def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(ma
     ]
 
 
+def test_recording_keeps_the_peers_rows_unless_told_not_to(make, clone, small):
+    chosen = small["comparison"] | {"method": None, "n_seeds": 1}
+    (clone / "mine.yaml").write_text(json.dumps({"comparison": chosen}))
+
+    def record(*options):
+        options += ("--assume-old=env-studies", "TABLES=comparison", "PARAMS=mine.yaml")
+        code, log = make(clone, "record", *options)
+        assert code == 0, log
+        assert re.findall(r"the experiment (\w+)", log) == ["comparison"]
+        return json.loads((clone / "book/results/comparison.json").read_text())
+
+    first = record("KEEP=no")
+    assert first["parameters"]["corpora"] == ["sample"]
+    assert "kept" not in first
+    assert record()["kept"]["the peers"]["finished"] == first["finished"]
+    assert "kept" not in record("KEEP=no")
+
+
 def test_parameters_that_cannot_be_applied_are_not_passed_over_in_silence(make, clone):
     code, log = make(clone, "book", "PARAMS=book/quick.yaml")
     assert code == 0

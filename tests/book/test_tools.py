@@ -4,7 +4,7 @@ import pytest
 from ruamel.yaml import YAMLError
 
 from book.tools.check import disagreements
-from book.tools.plan import read_params, settings_for
+from book.tools.plan import EXPERIMENTS, keeping, read_params, settings_for, tables_named
 
 RECORD = pd.DataFrame(
     {"alpha": [np.nan, 0.1, 0.2], "score": [0.5, np.nan, 0.7], "status": ["a", "b", "c"]}
@@ -68,3 +68,29 @@ def test_a_mistake_in_the_parameters_is_named(tmp_path, text, cause):
 
 def test_the_quick_preset_is_valid(root, tmp_path):
     assert set(load(tmp_path, (root / "book/quick.yaml").read_bytes())) == {"paper_a", "paper_b"}
+
+
+def test_our_tables_are_neither_the_papers_nor_the_benchmark():
+    assert set(tables_named(["all"])) == set(EXPERIMENTS)
+    assert set(EXPERIMENTS) - set(tables_named(["ours"])) == {
+        "paper_a",
+        "paper_b",
+        "perplexity",
+        "readings_a",
+        "readings_b",
+        "questions",
+        "benchmark",
+    }
+
+
+def test_a_misspelt_table_is_named():
+    with pytest.raises(ValueError, match="comparisons is not a table"):
+        tables_named(["audit", "comparisons"])
+
+
+def test_only_a_table_that_has_a_record_keeps_rows(root, tmp_path, monkeypatch):
+    monkeypatch.chdir(root)
+    assert keeping("audit", "") == {}
+    assert keeping("benchmark", "races") == {"keep": "book/results/benchmark.csv", "rerun": "races"}
+    monkeypatch.chdir(tmp_path)
+    assert keeping("comparison", "") == {}
