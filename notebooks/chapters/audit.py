@@ -79,8 +79,13 @@ assert alone == unseen_share([(label,) for label in examples])
 print(f"{alone:.0%}")
 
 # %% [markdown]
-# That argument is for random examples. Ours are chosen to be unlike each other, so we must measure
-# how it fares.
+# That argument is for random examples. If a person brings ten examples each of four classes, none
+# is alone, and the estimate is 0% however many classes they left out. So the notebook hides only
+# the answers to its own questions, and only those chosen when the file had nearly all its present
+# rows. Any other example just makes its class a known one.
+#
+# Our questions are not random either. They are chosen to be unlike each other and unlike the
+# examples so far, so we must measure how the estimate fares.
 #
 # ## On real texts
 #

@@ -50,8 +50,8 @@ print(outcome)
 # %% [markdown]
 # ## Questions
 #
-# Do the two texts belong in one group? Each answer is saved to the sheet at once, so close the
-# sheet in any spreadsheet first.
+# Do the two texts belong in one group? Click an answer, or type `s` or `d` and press Enter. Each
+# answer is saved to the sheet at once, so close the sheet in any spreadsheet first.
 
 # %%
 Questionnaire(outcome)

@@ -24,6 +24,7 @@ audit = 0  # the size of a random sample on which to measure accuracy; 50 is a g
 new_texts = None  # a later file, to be labelled by the answers about `texts`
 label_column = None  # labels that you already have; by default the column called label, if any
 label_separator = None  # between several labels of one text; by default a semicolon
+missing_labels = None  # those that mean no label, such as "NA; -1"; "" if every one is a class
 folder = None  # for the sheets and results; by default beside the texts, as tickets_work
 text_column = None  # by default the one called text, or else the one with clearly the most words
 id_column = None  # by default the one called id; with none, the rows are numbered

@@ -1,16 +1,12 @@
 """What a person's labels say: from their file, their sheets, and the clusters that they named."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ssl_lib.text.reading import Texts
-from ssl_lib.text.table import plain
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.sheets import Entry, refuse
-
-SKIP, OTHER = "skip", "other"
-LabelSet = tuple[str, ...]  # sorted; empty for a document that was skipped
+from ssl_lib.your_texts.spelling import SKIP, LabelSet, Spelling, label_key
 
 
 @dataclass(frozen=True)
@@ -20,38 +16,12 @@ class Answer:
     round: int
     source: str = "given"
 
-
-class Spelling:
-    """Turns what was typed into labels. Letter case does not make a new class."""
-
-    def __init__(self, typed: Iterable[str], separator: str | None) -> None:
-        self.separator = separator
-        counts = Counter(part for text in typed for part in self._parts(text))
-        self.usual = {plain(part): part for part, _ in reversed(counts.most_common())}
-        self.notes = [
-            f"The label {part!r} was read as {self.usual[plain(part)]!r}."
-            for part in counts
-            if part != self.usual[plain(part)] and plain(part) != SKIP
-        ]
-
-    def __call__(self, text: str) -> LabelSet:
-        parts = {plain(part) for part in self._parts(text)}
-        if not parts:
-            raise ValueError(f"{text!r} holds no label")
-        if len(parts) > 1 and parts & {SKIP, OTHER}:
-            raise ValueError(f"in {text!r}, skip or other must stand alone")
-        for part in parts if self.separator is None else ():
-            halves = [half.strip() for half in part.replace("、", ",").split(",")]
-            if len(halves) > 1 and any(half in self.usual for half in halves):
-                raise ValueError(
-                    f"is {text!r} one label or several? Put a semicolon between labels, or set "
-                    '`label_separator` to "," if commas part them, or to ";" if they do not'
-                )
-        return tuple(sorted(self.usual[part] for part in parts - {SKIP}))
-
-    def _parts(self, text: str) -> list[str]:
-        parts = text.split(self.separator) if self.separator else text.replace("；", ";").split(";")
-        return [" ".join(part.split()) for part in parts if part.strip()]
+    def against(self, other: "Answer") -> str:
+        """The fault, if the two differ about one text."""
+        return (
+            f"{self.where} says {'; '.join(self.labels)!r}, but {other.where} says "
+            f"{'; '.join(other.labels)!r} of the same text. Change or clear one"
+        )
 
 
 def by_key(entries: Iterable[Entry], spelling: Spelling) -> dict[str, Answer]:
@@ -64,15 +34,13 @@ def by_key(entries: Iterable[Entry], spelling: Spelling) -> dict[str, Answer]:
         except ValueError as error:
             faults.append(f"{entry.where}: {error}")
             continue
+        answer = Answer(labels, entry.where, entry.round)
         for key in entry.keys:
             earlier = answers.get(key)
             if earlier is None or not earlier.labels:
-                answers[key] = Answer(labels, entry.where, entry.round)
+                answers[key] = answer
             elif labels and labels != earlier.labels:
-                faults.append(
-                    f"{entry.where} says {entry.answer!r}, but {earlier.where} says "
-                    f"{'; '.join(earlier.labels)!r} of the same text. Change or clear one"
-                )
+                faults.append(answer.against(earlier))
     refuse(faults)
     return answers
 
@@ -86,27 +54,18 @@ def given_labels(
 ) -> dict[int, Answer]:
     """The answer for each document that has one. A sheet corrects the file, and either a name."""
     found = {
-        key: Answer(
-            (spelling.usual.get(plain(entry.answer), entry.answer),),
-            entry.where,
-            0,
-            "named cluster",
-        )
+        key: Answer((spelling.respelt(entry.answer),), entry.where, 0, "named cluster")
         for entry in names
-        if plain(entry.answer) not in ("", SKIP)
+        if label_key(entry.answer) not in ("", SKIP)
         for key in entry.keys
     }
     own, faults = {}, []
-    for row, label in enumerate(corpus.labels):
-        where, document = (
-            f"{corpus.table.path.name}, {corpus.table.places[row]}",
-            documents.of_row[row],
-        )
+    for label, place, d in zip(corpus.labels, corpus.table.places, documents.of_row, strict=True):
+        if not label or spelling.is_blank(label):
+            continue
+        where = f"{corpus.table.path.name}, {place}"
         try:
-            if label:
-                own[int(document)] = found[documents.keys[document]] = Answer(
-                    spelling(label), where, 0
-                )
+            own[int(d)] = found[documents.keys[d]] = Answer(spelling(label), where, 0)
         except ValueError as error:
             faults.append(f"{where}: {error}")
     refuse(faults)

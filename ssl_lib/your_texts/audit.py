@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from scipy.stats import hypergeom
 
-from ssl_lib.your_texts.answers import LabelSet
+from ssl_lib.your_texts.spelling import LabelSet
 
 _TAIL = 0.025
 

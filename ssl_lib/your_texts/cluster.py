@@ -13,15 +13,20 @@ from ssl_lib.estimators.clusterer import ConstrainedClustering
 from ssl_lib.estimators.encoder import TextEncoder
 from ssl_lib.estimators.linked import suggest_pairs
 from ssl_lib.graph.documents import Graph, build_graph
+from ssl_lib.your_texts.arrivals import STILL_BLANK, Arrivals, with_newcomers
 from ssl_lib.your_texts.cluster_report import Cluster, describe, progress, sections
-from ssl_lib.your_texts.documents import Documents
+from ssl_lib.your_texts.documents import Documents, digest
 from ssl_lib.your_texts.extended import extended
 from ssl_lib.your_texts.identity import cluster_of, lasting_ids, merged, names_of
-from ssl_lib.your_texts.pairs import by_row, pairs_of, read_pairs
+from ssl_lib.your_texts.pairs import by_row, pairs_of, read_pairs, refuse_infeasible
 from ssl_lib.your_texts.report import excerpt, gone_section, opening, report
-from ssl_lib.your_texts.results import Outcome, Results, digest
+from ssl_lib.your_texts.results import Outcome, Results
 from ssl_lib.your_texts.settings import ClusterJob
-from ssl_lib.your_texts.sheets import NAMES, PAIRS, STILL_BLANK, Sheets, waiting
+from ssl_lib.your_texts.sheets import NAMES, PAIRS, Proposal, Sheets
+from ssl_lib.your_texts.source import Source
+
+_CHOICES = ("same", "different")
+_POOL = 10  # times as many pairs as are wanted, among which to find those about new rows
 
 
 def cluster_round(job: ClusterJob) -> Outcome:
@@ -34,13 +39,15 @@ class _Round:
         """Read and check all that the person has given."""
         self.job, self.corpus = job, job.read(job.source)
         documents = Documents.of(self.corpus.texts, self.corpus.ids)
+        source = Source(self.corpus, documents, job.work_folder)
+        self.results = Results(job.work_folder, "cluster", source, [job.source])
         self.sheets = Sheets(job.work_folder, documents)
         self.asked, self.named = self.sheets.read(PAIRS), self.sheets.read(NAMES)
         gone, self.gone_notes = self.sheets.gone(self.asked + self.named)
         self.documents = documents.with_gone(gone)
         self.links = read_pairs(self.asked, self.documents)
         self.must, self.cannot = pairs_of(self.links, "same"), pairs_of(self.links, "different")
-        self.results = Results(job.work_folder, "cluster", [job.source])
+        self.arrivals = Arrivals(self.results.memory, documents, self.sheets.next_number(PAIRS))
         self.lines = opening(self.corpus, self.gone_notes)
         self.before = self._recall()
 
@@ -69,10 +76,20 @@ class _Round:
         page = report(
             f"Clusters of {job.source.name}", lines, parts, graph, documents.texts, groups, marked
         )
-        results.add(job.work_folder / f"{job.source.stem}_clustered.html", page, "The report")
+        results.add_report(f"{job.source.stem}_clustered.html", page)
         lines += ["", *results.write(), *(f"Next, fill in {path}" for path in pairs)]
         lines += [f"To name or merge clusters, fill in {path}" for path in to_name]
-        return Outcome(lines, [(PAIRS, path) for path in pairs])
+        to_answer = [(PAIRS, path) for path in pairs]
+        return Outcome(lines, to_answer, "s for same, d for different", _CHOICES, self._review)
+
+    def _review(self, proposal: Proposal | None) -> tuple[str, ...]:
+        sheets = Sheets(self.job.work_folder, self.sheets.documents, proposal)
+        asked = sheets.read(PAIRS)
+        documents = sheets.documents.with_gone(sheets.gone(asked)[0])
+        links = read_pairs(asked, documents)
+        if not self.job.error_rate:
+            refuse_infeasible(links, documents, self.job.n_clusters)
+        return _CHOICES
 
     def _recall(self) -> Ints:
         """Each document's cluster before the latest change, or 0. So a rerun repeats its result.
@@ -103,7 +120,7 @@ class _Round:
             )
         except InfeasibleError as error:
             if count == self.job.n_clusters:
-                raise by_row(error, self.links, count) from None
+                raise by_row(error, self.links, self.documents, count) from None
         return self._fit(X, graph, self.job.n_clusters)
 
     def _identify(self, model: ConstrainedClustering) -> tuple[Ints, dict[int, str]]:
@@ -128,9 +145,8 @@ class _Round:
         ):
             if cluster := clusters.get(number):
                 sure = round(float(model.confidence_[d]), 3)
-                rows.append(
-                    (number, cluster.name, sure, cluster.words, "yes" * (int(d) in cluster.typical))
-                )
+                typical = "yes" if d in cluster.typical else ""
+                rows.append((number, cluster.name, sure, cluster.words, typical))
             else:
                 rows.append(("",) * 5)
         names = ["cluster", "cluster_name", "confidence", "cluster_words", "typical"]
@@ -141,11 +157,16 @@ class _Round:
 
     def _ask_pairs(self, X: Matrix, graph: Graph, ids: Ints) -> list[Path]:
         job, answered = self.job, {frozenset(entry.keys) for entry in self.asked if entry.answer}
-        if sheet := waiting(self.asked, answered, self.documents.first):
+        if sheet := self.arrivals.waiting(self.asked, answered):
             self.lines.append(STILL_BLANK.format(sheet.name))
             return [sheet]
         if not job.n_questions or len(set(ids) - {0}) < 2:
             return []
+        rows = [((), pair) for pair in self._choose(X, graph, ids)]
+        return [self.results.add_sheet(*self.sheets.new(PAIRS, rows))] if rows else []
+
+    def _choose(self, X: Matrix, graph: Graph, ids: Ints) -> list[tuple[int, int]]:
+        job = self.job
         # A merge by name may have overruled a "different", and left too few clusters for it.
         held = np.ptp(ids[self.cannot], axis=1) > 0
         options: dict[str, Any] = {
@@ -155,10 +176,12 @@ class _Round:
             "graph": graph,
         }
         k, gone = len(set(ids) - {0}), len(ids) - self.documents.n_rows
-        pairs = suggest_pairs(X, k, job.n_questions + gone, self.must, self.cannot[held], **options)
-        pairs = pairs[pairs[:, 0] < self.documents.n_rows][: job.n_questions]
-        rows = [((), pair) for pair in pairs]
-        return [self.results.add(*self.sheets.new(PAIRS, rows))] if rows else []
+        new = set(self.arrivals.newcomers(self.asked).tolist())
+        count = job.n_questions * (_POOL if new else 1) + gone
+        found = suggest_pairs(X, k, count, self.must, self.cannot[held], **options)
+        pairs = [(i, j) for i, j in found.tolist() if i < self.documents.n_rows]
+        about_new = [pair for pair in pairs if new.intersection(pair)]
+        return with_newcomers(pairs, about_new, job.n_questions)
 
     def _ask_names(self, ids: Ints, clusters: dict[int, Cluster]) -> list[Path]:
         """The sheets with a blank row for each nameless cluster: old ones, if those will do."""
@@ -169,4 +192,4 @@ class _Round:
         if nameless.keys() <= offered.keys():
             return sorted({offered[number] for number in nameless})
         fresh = [((number, c.size, c.words), c.typical) for number, c in nameless.items()]
-        return [self.results.add(*self.sheets.new(NAMES, fresh))]
+        return [self.results.add_sheet(*self.sheets.new(NAMES, fresh))]

@@ -10,10 +10,14 @@ import numpy as np
 from ssl_lib.basics.checks import Ints
 
 
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
 def key_of(text: str) -> str:
     """A short name for a text, whatever its spacing. No spreadsheet takes it for a number."""
     spaced = " ".join(unicodedata.normalize("NFC", text).split())
-    return "k" + hashlib.sha256(spaced.encode(errors="surrogatepass")).hexdigest()[:15]
+    return "k" + digest(spaced.encode(errors="surrogatepass"))[:15]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ssl_lib.basics.checks import Ints
-from ssl_lib.text.table import plain
-from ssl_lib.your_texts.answers import SKIP
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.sheets import Entry
+from ssl_lib.your_texts.spelling import SKIP, label_key
 
 _OVERLAP = 0.25  # the documents that two clusters share, over their mean size
 
@@ -44,7 +43,7 @@ def names_of(
 ) -> tuple[dict[int, str], list[str]]:
     """The names by cluster id, and notes on those that found no cluster of their own."""
     rows = [
-        (cluster_of(e, ids, documents), e) for e in entries if plain(e.answer) not in ("", SKIP)
+        (cluster_of(e, ids, documents), e) for e in entries if label_key(e.answer) not in ("", SKIP)
     ]
     # Where several rows point to one cluster, its own row prevails, or else the latest.
     chosen = dict(sorted(rows, key=lambda row: row[1].cluster == str(row[0])))
@@ -53,13 +52,13 @@ def names_of(
     for cluster, entry in rows:
         if not cluster:
             notes.append(f"{entry.where}: the name {entry.answer!r} has no text left to go by.")
-        elif plain(chosen[cluster].answer) != plain(entry.answer):
+        elif label_key(chosen[cluster].answer) != label_key(entry.answer):
             notes.append(
                 f"{entry.where}: the texts named {entry.answer!r} are now in cluster {cluster}, "
                 f"{chosen[cluster].answer!r}."
             )
-    spelling = {plain(entry.answer): entry.answer for entry in reversed(chosen.values())}
-    return {cluster: spelling[plain(entry.answer)] for cluster, entry in chosen.items()}, notes
+    spelling = {label_key(entry.answer): entry.answer for entry in reversed(chosen.values())}
+    return {cluster: spelling[label_key(entry.answer)] for cluster, entry in chosen.items()}, notes
 
 
 def merged(ids: Ints, names: Mapping[int, str]) -> Ints:

@@ -1,5 +1,6 @@
 """One round of labelling: read the answers so far, label every row, and ask for more."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,24 +10,20 @@ from ssl_lib.estimators.suggest import suggest_labels
 from ssl_lib.graph.documents import build_graph
 from ssl_lib.text.reading import Texts
 from ssl_lib.your_texts import label_report
-from ssl_lib.your_texts.answers import Answer, LabelSet, Spelling, by_key, given_labels
+from ssl_lib.your_texts.answers import Answer
+from ssl_lib.your_texts.arrivals import STILL_BLANK, Arrivals, with_newcomers
 from ssl_lib.your_texts.audit import judge, lottery
 from ssl_lib.your_texts.documents import Documents, key_of
 from ssl_lib.your_texts.extended import extended
+from ssl_lib.your_texts.given import Given
 from ssl_lib.your_texts.inference import Guesses, Labeller
 from ssl_lib.your_texts.report import Section, excerpt, gone_section, opening, report
 from ssl_lib.your_texts.results import Outcome, Results
 from ssl_lib.your_texts.settings import LabelJob
-from ssl_lib.your_texts.sheets import (
-    AUDIT,
-    LABELS,
-    NAMES,
-    STILL_BLANK,
-    Kind,
-    Sheets,
-    refuse,
-    waiting,
-)
+from ssl_lib.your_texts.sheets import AUDIT, LABELS, Kind, Proposal, Sheets
+from ssl_lib.your_texts.source import Source
+from ssl_lib.your_texts.spelling import LabelSet
+from ssl_lib.your_texts.unseen import estimate_unseen
 
 
 def label_round(job: LabelJob) -> Outcome:
@@ -39,65 +36,29 @@ class _Round:
         """Read and check all that the person has given."""
         self.job, self.corpus = job, job.read(job.source, label_column=job.label_column)
         self.new = job.read_new()
+        self.separator = job.label_separator or ";"
         documents = Documents.of(self.corpus.texts, self.corpus.ids)
-        self.sheets = sheets = Sheets(job.work_folder, documents)
-        self.asked, self.audited, names = (sheets.read(kind) for kind in (LABELS, AUDIT, NAMES))
-        added = [entry.where for entry in self.audited if entry.by_hand]
-        refuse(
-            [f"{where}: an audit is random, so add this row to a labels sheet" for where in added]
-        )
-
-        typed = [entry.answer for entry in self.asked + self.audited + names]
-        spelling = Spelling([*filter(None, self.corpus.labels), *typed], job.label_separator)
-        self.from_sheets, self.from_audit = (
-            by_key(self.asked, spelling),
-            by_key(self.audited, spelling),
-        )
-        gone, self.gone_notes = sheets.gone(self.asked + names)
-        self.gone_notes += sheets.gone(self.audited)[1]
-        self.documents = documents = documents.with_gone(gone)
-        self.answers = given_labels(self.corpus, documents, self.from_sheets, names, spelling)
-        self.given = {d: answer.labels for d, answer in self.answers.items() if answer.labels}
-        # An audit's answers stand in the table, but never teach: they could not then judge.
-        self.checked = {
-            d: Answer(answer.labels, answer.where, 0, "audit")
-            for d, answer in enumerate(map(self.from_audit.get, documents.keys))
-            if answer and answer.labels
-        }
-        self.final = self.checked | {d: self.answers[d] for d in self.given}
-
+        source = Source(self.corpus, documents, job.work_folder)
         inputs = [texts.table.path for texts in (self.corpus, self.new) if texts]
-        self.results = Results(job.work_folder, "label", inputs)
-        self.lines = opening(self.corpus, self.gone_notes) + spelling.notes
-        self._guard_audit()
-
-    def _guard_audit(self) -> None:
-        """An audited text may teach only if a run chose it. The person would pick its misses."""
-        on_sheets = [key for entry in self.asked if not entry.by_hand for key in entry.keys]
-        chosen, faults = set(self.results.memory.setdefault("asked", on_sheets)), {}
-        for d in self.checked.keys() & self.given.keys():
-            audit, answer, key = self.checked[d], self.answers[d], self.documents.keys[d]
-            if answer.source == "named cluster":
-                self.final[d] = audit
-            elif key not in chosen:
-                faults[key] = (
-                    f"{answer.where} labels a text of the audit ({audit.where}), which would make "
-                    "the accuracy look too high. Clear that label; or, to learn from the whole "
-                    "audit and give it up, rename its sheet to begin with labels"
-                )
-            elif audit.labels != answer.labels:
-                faults[key] = f"{answer.where} and {audit.where} disagree about one text"
-        refuse(sorted(faults.values()))
+        self.results = Results(job.work_folder, "label", source, inputs)
+        memory = self.results.memory
+        self.sheets = Sheets(job.work_folder, documents)
+        self.given = Given(job, self.corpus, self.sheets, memory.get("asked"))
+        memory["asked"] = sorted(self.given.chosen)
+        self.documents = self.given.documents
+        self.arrivals = Arrivals(memory, documents, self.sheets.next_number(LABELS))
+        self.lines = opening(self.corpus, self.given.gone_notes) + self.given.spelling.notes
 
     def run(self) -> Outcome:
-        job, documents, final = self.job, self.documents, self.final
+        job, documents, given, final = self.job, self.documents, self.given, self.given.final
         encoder = TextEncoder(job.model)
         X = encoder.fit_transform(documents.texts)
-        labeller = Labeller(X, build_graph(X), self.given)
+        labeller = Labeller(X, build_graph(X), given.examples)
         guesses = labeller.infer()
         order = [d for d in lottery(documents.keys[: documents.n_rows]) if documents.texts[d]]
-        audit = judge(order, self._drawn(order), self.given, guesses.labels)
-        self.lines += label_report.progress(documents, self.answers, guesses, audit)
+        audit = judge(order, self._drawn(order), given.examples, guesses.labels)
+        unseen = estimate_unseen(given, self.arrivals)
+        self.lines += label_report.progress(documents, given.answers, guesses, unseen, audit)
         sections = label_report.sections(documents, final, labeller, guesses, audit)
         if final:
             columns = self._columns(guesses, final, documents.of_row.tolist())
@@ -110,24 +71,30 @@ class _Round:
             "; ".join(final[d].labels if d in final else labels)
             for d, labels in enumerate(guesses.labels)
         ]
-        sections += gone_section(self.gone_notes)
+        sections += gone_section(given.gone_notes)
         title = f"Labels for {job.source.name}"
         page = report(
             title, self.lines, sections, labeller.graph, documents.texts, groups, list(final)
         )
-        self.results.add(job.work_folder / f"{job.source.stem}_labelled.html", page, "The report")
+        self.results.add_report(f"{job.source.stem}_labelled.html", page)
         lines = [*self.lines, "", *self.results.write()]
         lines += [f"Next, fill in {path}" for _, path in to_answer]
         if job.n_questions and not to_answer:
             lines.append("No document is left to ask about.")
-        return Outcome(lines, to_answer, labeller.classes)
+        hint = f"A label, or several with {self.separator} between"
+        return Outcome(lines, to_answer, hint, given.classes, self._review)
+
+    def _review(self, proposal: Proposal | None) -> list[str]:
+        sheets = Sheets(self.job.work_folder, self.sheets.documents, proposal)
+        return Given(self.job, self.corpus, sheets, self.results.memory["asked"]).classes
 
     def _drawn(self, order: list[int]) -> dict[int, LabelSet]:
         """The audit's answers, less those of copies whose own turn in the lottery did not come."""
-        keys, rest = self.documents.keys, [d for d in order if d not in self.given]
-        firsts = {keys[d]: turn for turn, d in reversed(list(enumerate(rest))) if d in self.checked}
+        keys, checked = self.documents.keys, self.given.checked
+        rest = [d for d in order if d not in self.given.examples]
+        firsts = {keys[d]: turn for turn, d in reversed(list(enumerate(rest))) if d in checked}
         drawn = rest[: max(firsts.values(), default=-1) + 1]
-        return {d: self.checked[d].labels for d in drawn if d in self.checked}
+        return {d: checked[d].labels for d in drawn if d in checked}
 
     def _label_new(
         self, new: Texts, encoder: TextEncoder, labeller: Labeller, old: Guesses
@@ -137,14 +104,16 @@ class _Round:
                 f"`new_texts` needs labels of two classes, and {self.sheets.folder} has fewer"
             )
         guesses = labeller.infer(encoder.transform(new.texts))
+        final = self.given.final
         first = (self.documents.first.get(key_of(text), -1) for text in new.texts)
-        repeated = {row: self.final[d] for row, d in enumerate(first) if d in self.final}
+        repeated = {row: final[d] for row, d in enumerate(first) if d in final}
         unlike = labeller.unlike(old, guesses)
         unlike[list(repeated)] = False
         columns = self._columns(guesses, repeated, range(len(new)))
         columns["unlike_any_example"] = ["yes" if flag else "no" for flag in unlike]
         stem = new.table.path.stem
-        stem += "_new" * (stem.casefold() == self.job.source.stem.casefold())
+        if stem.casefold() == self.job.source.stem.casefold():
+            stem += "_" + re.sub(r"[^\w.-]+", "_", self.job.new_sheet or "new")
         self._add_table("The new texts, with labels", stem, new, columns)
         self.lines += [*opening(new, []), label_report.flagged(unlike)]
         return label_report.unlike_section(new, guesses, unlike)
@@ -168,7 +137,7 @@ class _Round:
                 labels, sure, source = known[d].labels, 1, known[d].source
             example = ("", "", "")
             if near >= 0:
-                example = ids[near], "; ".join(self.given[near]), excerpt(texts[near])
+                example = ids[near], "; ".join(self.given.examples[near]), excerpt(texts[near])
             rows.append(("; ".join(labels), sure, source, *example))
         names = ["assigned_label", "confidence", "label_source"]
         names += ["nearest_example_id", "nearest_example_label", "nearest_example"]
@@ -176,38 +145,46 @@ class _Round:
 
     def _ask(self, labeller: Labeller, order: list[int]) -> list[tuple[Kind, Path]]:
         """The sheets that await answers, new or old."""
-        keys, sheets = self.documents.keys, []
-        on_audit = {key for entry in self.audited for key in entry.keys}
-        to_audit = self._to_audit(order, on_audit)
-        answered = {frozenset([key]) for key in self.from_sheets}
-        if sheet := waiting(self.asked, answered, self.documents.first):
-            sheets.append((LABELS, sheet))
+        given = self.given
+        answered = {frozenset([key]) for key in given.from_sheets}
+        if sheet := self.arrivals.waiting(given.asked, answered):
+            sheets = [(LABELS, sheet)]
             self.lines.append(STILL_BLANK.format(sheet.name))
         else:
-            # Audited texts may be asked too. If they were barred, the hard ones would stay in
-            # the audit while they left the rest, and it would no longer be a fair sample.
-            skip = list(self.answers)
-            y = labeller.y if labeller.given else None
-            picks = suggest_labels(
-                labeller.X, self.job.n_questions, y, skip=skip, graph=labeller.graph
-            )
-            self.results.memory["asked"] += [keys[d] for d in picks]
-            sheets += self._new_sheet(LABELS, picks.tolist())
-        blank = (e.path for e in self.audited if e.keys and e.keys[0] not in self.from_audit)
+            picks = self._choose(labeller)
+            self.results.memory["asked"] += [self.documents.keys[d] for d in picks]
+            sheets = self._new_sheet(LABELS, picks)
+        blank = (e.path for e in given.audited if e.keys and e.keys[0] not in given.from_audit)
         sheets += [(AUDIT, path) for path in dict.fromkeys(blank)]
-        return sheets + self._new_sheet(AUDIT, to_audit)
+        return sheets + self._new_sheet(AUDIT, self._to_audit(order))
 
-    def _to_audit(self, order: list[int], on_audit: set[str]) -> list[int]:
+    def _choose(self, labeller: Labeller) -> list[int]:
+        count, y = self.job.n_questions, labeller.y if labeller.given else None
+
+        def best(skip: set[int]) -> list[int]:
+            return suggest_labels(labeller.X, count, y, skip=skip, graph=labeller.graph).tolist()
+
+        # Audited texts may be asked too. If they were barred, the hard ones would stay in the
+        # audit while they left the rest, and it would no longer be a fair sample.
+        answered = set(self.given.answers)
+        new = set(self.arrivals.newcomers(self.given.asked).tolist()) - answered
+        among_new = best(set(range(len(self.documents.keys))) - new) if new else []
+        return with_newcomers(best(answered), among_new, count)
+
+    def _to_audit(self, order: list[int]) -> list[int]:
         """What the audit lacks: to reach the size asked for, or to cover rows added since."""
-        keys = self.documents.keys
+        keys, examples = self.documents.keys, self.given.examples
+        on_audit = {key for entry in self.given.audited for key in entry.keys}
         turns = list(
-            dict.fromkeys(keys[d] for d in order if d not in self.given or keys[d] in on_audit)
+            dict.fromkeys(keys[d] for d in order if d not in examples or keys[d] in on_audit)
         )
         reached = max((turn + 1 for turn, key in enumerate(turns) if key in on_audit), default=0)
         first = self.documents.first
         drawn = [first[key] for key in turns[: max(self.job.audit, reached)] if key not in on_audit]
-        return [d for d in drawn if d not in self.answers]  # a skipped one is never asked again
+        return [d for d in drawn if d not in self.given.answers]  # a skip is never asked again
 
     def _new_sheet(self, kind: Kind, picks: list[int]) -> list[tuple[Kind, Path]]:
+        if not picks:
+            return []
         rows = [([self.documents.ids[d]], [d]) for d in picks]
-        return [(kind, self.results.add(*self.sheets.new(kind, rows)))] if rows else []
+        return [(kind, self.results.add_sheet(*self.sheets.new(kind, rows, self.separator)))]

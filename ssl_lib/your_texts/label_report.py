@@ -6,53 +6,70 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ssl_lib.text.reading import Texts
-from ssl_lib.text.table import plain
-from ssl_lib.your_texts.answers import OTHER, Answer
-from ssl_lib.your_texts.audit import Audit, Interval, unseen_share
+from ssl_lib.your_texts.answers import Answer
+from ssl_lib.your_texts.audit import Audit, Interval
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.inference import Guesses, Labeller
 from ssl_lib.your_texts.report import SHOWN, Section, excerpt
+from ssl_lib.your_texts.spelling import OTHER, label_key
+from ssl_lib.your_texts.unseen import FEWEST, SMALL, Unseen
 
 
 def progress(
-    documents: Documents, answers: Mapping[int, Answer], guesses: Guesses, audit: Audit | None
+    documents: Documents,
+    answers: Mapping[int, Answer],
+    guesses: Guesses,
+    unseen: Unseen | None,
+    audit: Audit | None,
 ) -> list[str]:
     """How far the labels have come, and how good they are."""
     examples = list({documents.keys[d]: a for d, a in answers.items() if a.labels}.values())
     if not examples:
         return ["There are no labels yet."]
     newest = max(answer.round for answer in answers.values())
-    classes = {label for answer in examples for label in answer.labels if plain(label) != OTHER}
+    classes = {label for answer in examples for label in answer.labels if label_key(label) != OTHER}
     earlier = {label for answer in examples if answer.round < newest for label in answer.labels}
     fresh = sorted(classes - earlier)
+    named = f" ({excerpt('; '.join(fresh), 200)})" if fresh else ""
     lines = [
         f"Labelled examples: {len(examples):,}. Classes: {len(classes)}. New classes in the latest "
-        f"round: {len(fresh)}" + f" ({excerpt('; '.join(fresh), 200)})" * bool(fresh) + "."
+        f"round: {len(fresh)}{named}."
     ]
     if len({answer.labels for answer in examples}) < 2:
         return [*lines, "Nothing can be inferred until two documents have different labels."]
-    share = unseen_share([answer.labels for answer in examples])
-    lines.append(
-        f"Estimated share of documents in classes not seen yet: {share:.0%} (often less). "
-        + (
-            "Keep labelling."
-            if share > 0.05 or (fresh and newest)
-            else "More rounds will mostly add accuracy."
-        )
-    )
     rest = [d for d in range(documents.n_rows) if d not in answers or not answers[d].labels]
+    if any(documents.texts[d] for d in rest if d not in answers):
+        lines.append(_unseen_classes(unseen, audit, bool(fresh)))
     if blank := sum(not guesses.labels[d] for d in rest):
         lines.append(f"Rows left blank, being empty or unlike all the rest: {blank:,}.")
-    if audit is None:
-        return lines + ["The accuracy is unknown. To measure it, set `audit` to 50."] * bool(rest)
-    return [
-        *lines,
+    if audit:
+        lines.append(_audited(audit))
+    elif rest:
+        lines.append("The accuracy is unknown. To measure it, set `audit` to 50.")
+    return lines
+
+
+def _unseen_classes(unseen: Unseen | None, audit: Audit | None, found_new: bool) -> str:
+    if unseen is None:
+        return (
+            f"There may be classes not seen yet. An estimate takes {FEWEST} answers to questions "
+            "chosen from the file as it now is. Keep labelling."
+        )
+    estimate = f"Estimated share of documents in classes not seen yet: {unseen.share:.0%}"
+    if found_new or not unseen.is_small or (audit and audit.unseen.value > SMALL):
+        return f"{estimate} (often less). Keep labelling."
+    return f"{estimate} (often less). More rounds will mostly add accuracy."
+
+
+def _audited(audit: Audit) -> str:
+    line = (
         f"By the audit of {audit.n_checked} rows, the inferred labels are right for "
         f"{_shown(audit.accuracy, '.0%')} of rows, and {_shown(audit.unseen, '.0%')} are in "
         "classes with no example. The ranges are 95% intervals."
-        + f" They allow for the skipped or blank rows of the audit: {audit.n_unanswered}."
-        * bool(audit.n_unanswered),
-    ]
+    )
+    if audit.n_unanswered:
+        line += f" They allow for the skipped or blank rows of the audit: {audit.n_unanswered}."
+    return line
 
 
 def sections(
@@ -69,12 +86,13 @@ def sections(
     examples = Counter(label for d in rows if d in final for label in final[d].labels)
     sizes = examples + Counter(label for d in rows if d not in final for label in guesses.labels[d])
     classes = [[label, examples[label], f"{size:,}"] for label, size in sizes.most_common()]
+    heads = ["Class", "Answered", "Rows in the table"]
     advice = "The counts in the table can be several times off. An audit gives sizes to rely on."
     if audit:
         advice = "Quote the audit's sizes, with their 95% intervals, and not the table's counts."
         for row, (label, _) in zip(classes, sizes.most_common(), strict=True):
             row.append(_shown(audit.sizes[label], ",.0f") if label in audit.sizes else "")
-    heads = ["Class", "Answered", "Rows in the table", *["Size by the audit"] * bool(audit)]
+        heads.append("Size by the audit")
 
     inferred = [d for d in documents.first.values() if d not in final and guesses.labels[d]]
     unsure = sorted(inferred, key=lambda d: guesses.confidence[d])[:SHOWN]

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssl_lib.basics.checks import Ints
-from ssl_lib.clustering.links import InfeasibleError
+from ssl_lib.clustering.colouring import colour
+from ssl_lib.clustering.evidence import gather
+from ssl_lib.clustering.links import InfeasibleError, check_links
 from ssl_lib.text.table import plain
 from ssl_lib.your_texts.documents import Documents
-from ssl_lib.your_texts.sheets import Entry, refuse
+from ssl_lib.your_texts.report import excerpt
+from ssl_lib.your_texts.sheets import AnswerError, Entry, refuse
 
 _MEANINGS = {
     "same": ("same", "s", "yes", "y", "同じ"),
@@ -47,20 +50,37 @@ def pairs_of(links: Sequence[Link], meaning: str) -> Ints:
     return np.array(pairs, dtype=np.intp).reshape(-1, 2)
 
 
-def by_row(error: InfeasibleError, links: Sequence[Link], n_clusters: int | None) -> ValueError:
+def refuse_infeasible(links: Sequence[Link], documents: Documents, n_clusters: int | None) -> None:
+    """Refuse answers that contradict each other, or that need more clusters. It takes no model."""
+    n = len(documents.keys)
+    try:
+        must, cannot = check_links(pairs_of(links, "same"), pairs_of(links, "different"), n)
+    except InfeasibleError as error:
+        raise by_row(error, links, documents, None) from None
+    if n_clusters is None:
+        return
+    evidence = gather(np.arange(n), must, cannot, 0)
+    no_preference = np.zeros((evidence.n_units, n_clusters), np.float32)
+    try:
+        colour(no_preference, evidence.apart, evidence.of_row, np.random.default_rng(0))
+    except InfeasibleError as error:
+        raise by_row(error, links, documents, n_clusters) from None
+
+
+def by_row(
+    error: InfeasibleError, links: Sequence[Link], documents: Documents, n_clusters: int | None
+) -> ValueError:
     """The error in terms of the sheets: which answers contradict each other."""
-    involved = set(error.documents)
-    rows = [
-        f"{link.where}: {link.meaning}"
-        for link in links
-        if link.meaning != "skip" and involved.issuperset(link.pair)
-    ]
+    involved, rows = set(error.documents), []
+    for link in links:
+        if link.meaning != "skip" and involved.issuperset(link.pair):
+            one, other = (excerpt(documents.texts[d], 50) for d in link.pair)
+            rows.append(f"{one!r} and {other!r}, in {link.where}: {link.meaning}")
     if not rows:
         return error
-    listed = "\n".join(rows[:30] + ["…"] * (len(rows) > 30))
-    return ValueError(
-        f"Nothing was written. These answers cannot all hold:\n{listed}\nChange one, or set "
-        "`error_rate` to 0.1 to let the texts decide."
-        + f" Or they may need more than the {n_clusters} of `n_clusters`."
-        * bool(n_clusters)
-    )
+    if len(rows) > 30:
+        rows[30:] = ["…"]
+    advice = "Change one, or set `error_rate` to 0.1 to let the texts decide."
+    if n_clusters:
+        advice += f" Or they may need more than the {n_clusters} of `n_clusters`."
+    return AnswerError(["\n".join(["These answers cannot all hold:", *rows, advice])])

@@ -71,7 +71,7 @@ def report(
     color = dict(zip(common, _COLORS, strict=False))
     points = [
         {"x": x, "y": y, "color": color.get(groups[d], "#999999"), "ringed": d in ringed}
-        | {"tip": f"{groups[d]}: " * bool(groups[d]) + excerpt(texts[d], 200)}
+        | {"tip": ": ".join(filter(None, [groups[d], excerpt(texts[d], 200)]))}
         for d, (x, y) in zip(shown, places.round(1).tolist(), strict=True)
     ]
     pages = Environment(loader=PackageLoader("ssl_lib.your_texts", "."), autoescape=True)

@@ -50,6 +50,7 @@ class Job(Parameters):
 class LabelJob(Job):
     label_column: str | None
     label_separator: str | None = Field(min_length=1)
+    missing_labels: str | None
     audit: int = Field(ge=0, le=MAX_QUESTIONS)
     new_texts: Path | None
     new_sheet: str | None

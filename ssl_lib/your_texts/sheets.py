@@ -1,11 +1,12 @@
 """The sheets in a job's `answers` folder. A run adds new ones, and never changes one."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ssl_lib.text.litter import is_litter
 from ssl_lib.text.reading import read_table
 from ssl_lib.text.table import Table, plain
 from ssl_lib.your_texts.documents import Documents, key_of
@@ -24,7 +25,7 @@ class Kind:
 
 
 _HOW_TO_LABEL = """Type a label in the first column, beside each text. Then save, and run again.
-For several labels, put a semicolon between them. For none of your classes, type: other
+For several labels, put {separator} between them. For none of your classes, type: other
 To pass over a text for good, type: skip
 You may sort whole rows, and change an earlier answer. Leave the text and the key as they are."""
 
@@ -59,7 +60,6 @@ Clusters with the same name are merged.
 The label notebook takes the texts of a named row as examples. Clear a text that does not fit.""",
     ("cluster", "size", "words"),
 )
-STILL_BLANK = "{} has no answer yet, so there is no new sheet. For another, delete it."
 _KINDS = (LABELS, AUDIT, PAIRS, NAMES)
 
 
@@ -84,18 +84,39 @@ class Entry:
         return tuple(self.texts)
 
 
+@dataclass(frozen=True)
+class Proposal:
+    """An answer for a row of a sheet, which has not been saved."""
+
+    path: Path
+    place: str
+    answer: str
+
+
+class AnswerError(ValueError):
+    """Answers that cannot stand. `faults` says where they are, and what to do."""
+
+    def __init__(self, faults: Sequence[str]) -> None:
+        self.faults = "\n".join(faults[:10])
+        if len(faults) > 10:
+            self.faults += f"\n… and {len(faults) - 10} more"
+        super().__init__(f"Nothing was written. Correct this, and run again:\n{self.faults}")
+
+
 def refuse(faults: Sequence[str]) -> None:
     if faults:
-        more = [f"… and {len(faults) - 10} more"] * (len(faults) > 10)
-        lines = "\n".join([*faults[:10], *more])
-        raise ValueError(f"Nothing was written. Correct this, and run again:\n{lines}")
+        raise AnswerError(faults)
 
 
 class Sheets:
-    def __init__(self, folder: Path, documents: Documents) -> None:
-        self.folder, self.documents = folder / "answers", documents
+    """The sheets as they stand, or as they would with the `proposal` saved."""
+
+    def __init__(
+        self, folder: Path, documents: Documents, proposal: Proposal | None = None
+    ) -> None:
+        self.folder, self.documents, self.proposal = folder / "answers", documents, proposal
         found = sorted(self.folder.glob("*"))
-        self.files = [file for file in found if not _PROGRAMS_OWN.match(file.name)]
+        self.files = [file for file in found if not is_litter(file.name)]
         refuse(
             [
                 f"{file} would not be read. A sheet's name begins with "
@@ -122,6 +143,8 @@ class Sheets:
                 faults.append(f"{path.name} has no column called {missing[0]!r}")
                 continue
             for row, place in zip(table.rows, table.places, strict=True):
+                if self.proposal and (self.proposal.path, self.proposal.place) == (path, place):
+                    row[table.column(kind.answer, "column")] = self.proposal.answer
                 try:
                     entries.append(Entry(path, place, number, *self._parse(kind, table, row)))
                 except ValueError as error:
@@ -129,11 +152,13 @@ class Sheets:
         refuse(faults)
         return entries
 
+    def next_number(self, kind: Kind) -> int:
+        return max((number for number, _ in self._rounds(kind)), default=0) + 1
+
     def new(
-        self, kind: Kind, rows: Iterable[tuple[Sequence[Any], Sequence[int]]]
+        self, kind: Kind, rows: Iterable[tuple[Sequence[Any], Sequence[int]]], separator: str = ";"
     ) -> tuple[Path, bytes]:
         """The name and content of the next sheet. A row is its facts and its documents."""
-        number = max((number for number, _ in self._rounds(kind)), default=0) + 1
         texts, keys = (
             {f"{what}{side}": width for side in kind.sides}
             for what, width in [("text", 110 // len(kind.sides)), ("key", 18)]
@@ -151,8 +176,9 @@ class Sheets:
                     *spare,
                 ]
             )
-        content = sheet_bytes({kind.answer: 24} | facts | texts | keys, body, kind.advice)
-        return self.folder / f"{kind.name}-{number:02}.xlsx", content
+        advice = kind.advice.format(separator=separator)
+        content = sheet_bytes({kind.answer: 24} | facts | texts | keys, body, advice)
+        return self.folder / f"{kind.name}-{self.next_number(kind):02}.xlsx", content
 
     def gone(self, entries: Iterable[Entry]) -> tuple[dict[str, str], list[str]]:
         """The answered texts that are not in the file, by key, and a note on each such row."""
@@ -177,7 +203,9 @@ class Sheets:
         def cell(name: str) -> str:
             return "" if (column := table.find(name)) is None else row[column].strip()
 
-        answer, texts, by_hand = " ".join(cell(kind.answer).split()), {}, False
+        answer, texts, by_hand = cell(kind.answer), {}, False
+        if kind is NAMES:
+            answer = " ".join(answer.split())
         for side in kind.sides:
             text, key = cell(f"text{side}"), cell(f"key{side}").lower()
             if not text and kind is not NAMES and (answer or key):
@@ -203,20 +231,6 @@ class Sheets:
         return key
 
 
-# What spreadsheets and file managers leave in a folder.
-_PROGRAMS_OWN = re.compile(r"[.~]|(thumbs\.db|desktop\.ini|.*\.tmp)$", re.IGNORECASE)
-
-
 def _letters(text: str) -> str:
     """Without the escapes of control characters, which spreadsheets do not treat alike."""
     return "".join(filter(str.isalnum, re.sub("_x[0-9a-f]{4}_", "", plain(text[:10_000]))))
-
-
-def waiting(
-    entries: Sequence[Entry], answered: set[frozenset[str]], present: Mapping[str, int]
-) -> Path | None:
-    """The newest sheet, if nothing on it has been answered and it still has a question to ask."""
-    newest = [entry for entry in entries if entry.round == entries[-1].round and entry.texts]
-    if any(frozenset(entry.keys) in answered for entry in newest):
-        return None
-    return next((entry.path for entry in newest if present.keys() >= entry.texts.keys()), None)

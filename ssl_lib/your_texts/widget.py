@@ -2,123 +2,78 @@
 
 import html
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import suppress
+from functools import partial
+from importlib.resources import files
 from typing import Any
 
 import ipywidgets as widgets
-from openpyxl import load_workbook
+from IPython import get_ipython
+from IPython.display import Javascript, display
 
-from ssl_lib.basics.files import write_whole
-from ssl_lib.text.reading import read_table
-from ssl_lib.text.table import Table
-from ssl_lib.your_texts.answers import OTHER, SKIP, Spelling
+from ssl_lib.your_texts.question import ChangedError, Question, open_questions
 from ssl_lib.your_texts.results import Outcome
-from ssl_lib.your_texts.sheets import PAIRS, Kind
-from ssl_lib.your_texts.workbook import book_bytes, put_text
+from ssl_lib.your_texts.sheets import PAIRS, AnswerError
+from ssl_lib.your_texts.spelling import OTHER, SKIP
 
 _ENTER = {"event": "submit"}
+_LINES = "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.4"
 _BOX = (
-    "white-space: pre-wrap; overflow-wrap: anywhere; line-height: 1.4; max-height: 18em; "
-    "overflow-y: auto; padding: 0.7em; margin: 0.3em 0; border: 1px solid #8888"
+    f"{_LINES}; max-height: 18em; overflow-y: auto; padding: 0.7em; margin: 0.3em 0; "
+    "border: 1px solid #8888"
 )
 
 
-class _ChangedError(ValueError):
-    pass
-
-
-@dataclass(frozen=True)
-class Question:
-    """A row of a sheet. It is known by its texts, since the sheet may be sorted at any time."""
-
-    kind: Kind
-    path: Path
-    texts: tuple[str, ...]
-
-    def change(self, old: str, new: str) -> None:
-        """Replace the answer `old`, and nothing else in the workbook."""
-        rows, table = _rows(self.kind, self.path)
-        found = [number for number, answer, q in rows if q == self and answer == old]
-        if not found:
-            raise _ChangedError(
-                f"This row of {self.path.name} was changed elsewhere, and stays so."
-            )
-        book = load_workbook(self.path)
-        put_text(
-            book[table.sheet].cell(found[0], table.column(self.kind.answer, "answer") + 1), new
-        )
-        write_whole(self.path, book_bytes(book))
-
-
-def _rows(kind: Kind, path: Path) -> tuple[list[tuple[int, str, Question]], Table]:
-    """Each row's number, answer and question, and the table."""
-    table = read_table(path, f"text{kind.sides[0]}")
-    answer = table.column(kind.answer, "column")
-    sides = [table.column(f"text{side}", "column") for side in kind.sides]
-    return [
-        (
-            int(place.split()[1]),
-            row[answer].strip(),
-            Question(kind, path, tuple(row[s] for s in sides)),
-        )
-        for row, place in zip(table.rows, table.places, strict=True)
-    ], table
-
-
 class Questionnaire(widgets.VBox):
-    """Asks what the outcome's sheets leave blank, and saves each answer to its sheet at once."""
+    """Asks what the outcome's sheets leave blank, and saves each answer to its sheet at once.
+
+    An answer that the next run would refuse is not saved.
+    """
 
     def __init__(self, outcome: Outcome) -> None:
-        rows = [
-            row
-            for kind, path in outcome.to_answer
-            if path.suffix == ".xlsx"
-            for row in _rows(kind, path)[0]
-        ]
-        self.waiting = [
-            question for _, answer, question in rows if not answer and all(question.texts)
-        ]
+        self.review, self.choices = outcome.review, outcome.choices
+        self.about_pairs = any(kind is PAIRS for kind, _ in outcome.to_answer)
+        self.waiting = [q for kind, path in outcome.to_answer for q in open_questions(kind, path)]
         self.answered: list[tuple[Question, str]] = []
-        self.choices = list(outcome.choices)
-        self.status, self.shown = widgets.HTML(), widgets.HTML()
-        self.typed = widgets.Text(placeholder="A label, or several with ; between")
-        save = _after_typing(self._save)
-        self.typed.on_msg(lambda _, message, __: save() if message == _ENTER else None)
-        self.known = widgets.Box(layout={"flex_flow": "row wrap"})
-        self.undo_button = _button("Undo", self.undo)
-        if any(kind is PAIRS for kind, _ in outcome.to_answer):
-            self.inputs = [
-                self._offer(word, word.capitalize()) for word in ("same", "different", SKIP)
-            ]
-        else:
-            self.inputs = [self.typed, _button("Save", save)]
-            self.inputs += [self._offer(word, word.capitalize()) for word in (OTHER, SKIP)]
-        controls = widgets.Box([*self.inputs, self.undo_button], layout={"flex_flow": "row wrap"})
-        super().__init__([self.status, self.shown, controls, self.known])
-        self._show()
+        self.status, self.shown, self.refusal = widgets.HTML(), widgets.HTML(), widgets.HTML()
+        self.typed = widgets.Text(placeholder=outcome.hint)
+        self.save = _after_typing(self._save)
+        self.typed.on_msg(lambda _, message, __: self.save() if message == _ENTER else None)
+        self.controls, self.known = _row(), _row()
+        self.button_looks = {"layout": widgets.Layout(width="auto"), "style": widgets.ButtonStyle()}
+        entry = _row(self.typed, self.controls)
+        super().__init__([self.status, self.shown, entry, self.known, self.refusal])
+        self.add_class("ssl-lib-questions")
+        # Papermill stores what a widget holds in the metadata, where clearing outputs leaves it.
+        self.attended = _can_be_answered()
+        if self.attended:
+            self._show()
 
-    def _save(self) -> None:
-        if self.typed.value.strip():
-            self.answer(" ".join(self.typed.value.split()))
+    def _ipython_display_(self) -> None:
+        if self.attended:
+            script = (files("ssl_lib.your_texts") / "widget.js").read_text(encoding="utf-8")
+            display(Javascript(script))
+            display(self._repr_mimebundle_(), raw=True)
+        else:
+            display({"text/plain": "In JupyterLab, the questions are asked here."}, raw=True)
 
     def answer(self, text: str) -> None:
         if not self.waiting:
             return
+        question = self.waiting[0]
         try:
-            labels = Spelling([text], None)(text)
-            self.waiting[0].change("", text)
-        except (ValueError, OSError) as error:
-            if isinstance(error, _ChangedError):
-                self.waiting.pop(0)
+            choices = self.review(question.proposal(text))
+            question.change("", text)
+        except ChangedError as error:
+            self.waiting.pop(0)
             self._show(f"Not saved: {error}")
-            return
-        question = self.waiting.pop(0)
-        self.answered.append((question, text))
-        if question.kind is not PAIRS:
-            self.choices = sorted({*self.choices, *labels})
-        self.typed.value = ""
-        self._show(f"Saved “{text}”.")
+        except (ValueError, OSError) as error:
+            self._show(f"Not saved: “{text}”.", error)
+        else:
+            self.choices = choices
+            self.answered.append((self.waiting.pop(0), text))
+            self.typed.value = ""
+            self._show(f"Saved “{text}”.")
 
     def undo(self) -> None:
         if not self.answered:
@@ -127,28 +82,63 @@ class Questionnaire(widgets.VBox):
         try:
             question.change(text, "")
         except (ValueError, OSError) as error:
-            self._show(f"Not undone. {error}")
+            self._show("Not undone.", error)
             return
         self.waiting.insert(0, self.answered.pop()[0])
+        with suppress(ValueError):  # a fault made elsewhere, which the next answer will report
+            self.choices = self.review(None)
         self._show(f"Took back “{text}”.")
 
-    def _offer(self, answer: str, caption: str) -> Any:
-        return _button(caption, lambda: self.answer(answer))
+    def _save(self) -> None:
+        if self.typed.value.strip():
+            self.answer(" ".join(self.typed.value.split()))
 
-    def _show(self, news: str = "") -> None:
+    def _show(self, news: str = "", error: Exception | None = None) -> None:
+        self._renew_buttons()
+        texts = self.waiting[0].texts if self.waiting else ()
+        self.shown.value = "".join(f'<div style="{_BOX}">{html.escape(t)}</div>' for t in texts)
+        reason = error.faults if isinstance(error, AnswerError) else str(error or "")
+        self.refusal.value = f'<div style="{_LINES}">{html.escape(reason)}</div>'
         state = "No question is left. Run the notebook again."
         if self.waiting:
             done, question = len(self.answered), self.waiting[0]
             state = f"Question {done + 1} of {done + len(self.waiting)}, from {question.path.name}."
         self.status.value = f"<b>{html.escape(state)}</b> {html.escape(news)}"
-        texts = self.waiting[0].texts if self.waiting else ()
-        self.shown.value = "".join(f'<div style="{_BOX}">{html.escape(t)}</div>' for t in texts)
-        offered = [label for label in self.choices if label.casefold() != OTHER]
-        if offered != [button.description for button in self.known.children]:
-            self.known.children = [self._offer(label, label) for label in offered]
-        for control in (*self.inputs, *self.known.children):
-            control.disabled = not self.waiting
-        self.undo_button.disabled = not self.answered
+
+    def _renew_buttons(self) -> None:
+        """Each question has its own, so that a click which comes late cannot answer the next."""
+        old = [*self.controls.children, *self.known.children]
+        words = self.choices if self.about_pairs else [OTHER]
+        labels = [] if self.about_pairs else self.choices
+        self.controls.children = [
+            self._button("Save", self.save, bool(self.waiting)),
+            *(self._offer(word, word.capitalize()) for word in [*words, SKIP]),
+            self._button("Undo", self.undo, bool(self.answered)),
+        ]
+        self.known.children = [self._offer(label, label) for label in labels]
+        for button in old:
+            button.disabled = True
+            button.close()
+
+    def _offer(self, answer: str, caption: str) -> Any:
+        return self._button(caption, partial(self.answer, answer), bool(self.waiting))
+
+    def _button(self, caption: str, action: Callable[[], None], enabled: bool) -> Any:
+        button = widgets.Button(description=caption, disabled=not enabled, **self.button_looks)
+        button.on_click(lambda _: None if button.disabled else action())
+        return button
+
+
+def _row(*children: Any) -> Any:
+    return widgets.Box(children, layout={"flex_flow": "row wrap"})
+
+
+def _can_be_answered() -> bool:
+    """Whether a person runs the cell. A program that runs a notebook allows it no input."""
+    shell = get_ipython()
+    if not hasattr(shell, "kernel"):
+        return True
+    return shell.get_parent()["content"].get("allow_stdin", False)
 
 
 def _after_typing(action: Callable[[], None]) -> Callable[[], None]:
@@ -161,9 +151,3 @@ def _after_typing(action: Callable[[], None]) -> Callable[[], None]:
     widgets.jsdlink((sent, "value"), (returned, "value"))
     returned.observe(lambda _: action(), "value")
     return lambda: sent.set_trait("value", sent.value + 1)
-
-
-def _button(caption: str, action: Callable[[], None]) -> Any:
-    button = widgets.Button(description=caption, layout={"width": "auto"})
-    button.on_click(lambda _: action())
-    return button

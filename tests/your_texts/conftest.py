@@ -45,7 +45,9 @@ class Desk:
         return self.table(f"answers/{name}")
 
     def table(self, name="news_labelled"):
-        return pd.read_excel(self.work / f"{name}.xlsx", dtype=str, keep_default_na=False)
+        return pd.read_excel(
+            self.work / f"{name}.xlsx", dtype=str, keep_default_na=False, engine="openpyxl"
+        )
 
     def fill(self, name, answers=None):
         """Type these answers from the top, or else the true ones."""
@@ -71,3 +73,11 @@ class Desk:
 def desk(root, tmp_path, monkeypatch):
     monkeypatch.setattr(report, "MAP_POINTS", 14)  # t-SNE would take most of the time
     return Desk(root, tmp_path)
+
+
+@pytest.fixture
+def begun(desk):
+    """A desk whose first sheet of labels has been filled in."""
+    desk.label()
+    desk.fill("labels-01")
+    return desk

@@ -61,3 +61,21 @@ def test_a_table_that_was_edited_is_still_kept(desk):
     desk.table().assign(note="mine").to_excel(desk.work / "news_labelled.xlsx")
     desk.label()
     assert set(desk.table("news_labelled_edited_1")["note"]) == {"mine"}
+
+
+@pytest.mark.parametrize("notebook", ["label", "cluster"])
+@pytest.mark.parametrize("run", ["label", "cluster"])
+def test_it_does_not_serve_another_file_of_the_same_stem(desk, notebook, run):
+    restore(desk, notebook)
+    other = desk.file.with_suffix(".txt")
+    other.write_text("late parcel\nlost card\n")
+    with pytest.raises(ValueError, match="for other texts"):
+        getattr(desk, run)(texts=other)
+
+
+def test_a_blank_sheet_is_not_trusted_to_cover_the_file(desk):
+    restore(desk, "label")
+    added = [text for text, label in desk.truth.items() if label == "ship"]
+    desk.save([*pd.read_csv(desk.file)["text"], *added])
+    assert "Keep labelling" in str(desk.label())
+    assert desk.sheet("labels-04")["text"].isin(added).any()

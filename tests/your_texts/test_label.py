@@ -1,5 +1,4 @@
 import datetime
-import os
 import re
 from html.parser import HTMLParser
 from pathlib import Path
@@ -18,13 +17,6 @@ HOSTILE = [
     "bell\x07 and _x000D_ oil",
     "@cmd wheat " + "long text 😀 " * 4000 + "end",
 ]
-
-
-@pytest.fixture
-def begun(desk):
-    desk.label()
-    desk.fill("labels-01")
-    return desk
 
 
 def test_two_rounds_return_the_table_with_labels(desk):
@@ -138,24 +130,6 @@ def test_answers_that_cannot_be_read_are_not_passed_over(begun, name, cause):
     (begun.work / "answers" / name).touch()
     with pytest.raises(ValueError, match=f"{name}.*{cause}"):
         begun.label()
-
-
-def test_a_result_that_was_edited_is_kept(begun):
-    begun.label()
-    begun.table().assign(note="mine").to_excel(begun.work / "news_labelled.xlsx")
-    assert "kept as news_labelled_edited_1.xlsx" in str(begun.label())
-    assert set(begun.table("news_labelled_edited_1")["note"]) == {"mine"}
-
-
-def test_a_crash_while_writing_leaves_every_file_whole(begun, monkeypatch):
-    begun.label()
-    begun.fill("labels-02")
-    before = begun.files()
-    with monkeypatch.context() as broken:
-        broken.setattr(os, "fsync", lambda _: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            begun.label()
-    assert begun.files() == before
 
 
 def test_hostile_text_stays_text_and_survives_the_round_trip(desk):

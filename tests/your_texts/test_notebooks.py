@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 import time
@@ -10,8 +11,6 @@ import time
 import jupytext
 import pytest
 from playwright.sync_api import expect
-
-from ssl_lib.your_texts.widget import Questionnaire
 
 
 def papermill(root, folder, name, *flags):
@@ -29,25 +28,32 @@ def test_with_no_parameters_it_runs_on_the_sample(root, tmp_path, name, sheet):
     assert f"{sheet}-01.xlsx" in done.stdout
 
 
+@pytest.mark.parametrize(("name", "sheet"), [("label", "labels"), ("cluster", "pairs")])
+def test_no_text_or_label_stays_once_the_outputs_are_cleared(desk, name, sheet):
+    labels = ["secret one", "secret two"] + [""] * (len(desk.truth) - 2)
+    desk.save([f"secret {text}" for text in desk.truth], label=labels)
+    done = papermill(desk.root, desk.file.parent, name, "-p", "texts", "news.csv")
+    assert desk.path(f"{sheet}-01").exists(), done.stderr
+    notebook = json.loads(desk.file.with_name("out.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        cell["outputs"] = []
+    assert "secret" not in json.dumps(notebook)
+
+
+def test_git_ignores_what_a_run_leaves(root, tmp_path):
+    if not shutil.which("git"):
+        pytest.skip("test_git_ignores_what_a_run_leaves needs git")
+    shutil.copy(root / ".gitignore", tmp_path)
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    left = ["run.ipynb", "notebooks/run.ipynb", "data/tickets_work/answers/labels-01.xlsx"]
+    ignored = subprocess.check_output(["git", "check-ignore", *left], cwd=tmp_path, text=True)
+    assert ignored.split() == left
+
+
 def test_a_misspelt_parameter_fails_the_run(root, tmp_path):
     done = papermill(root, tmp_path, "label", "-p", "text", "mine.csv")
     assert "Unknown parameter text." in done.stderr
     assert not (tmp_path / "output").exists()
-
-
-def test_the_widget_overwrites_no_answer_given_elsewhere(desk):
-    widget = Questionnaire(desk.label())
-    desk.edit("labels-01", {"A2": "theirs", "F1": "notes", "F3": "=kept"})
-    widget.answer("mine")
-    assert "changed elsewhere" in widget.status.value
-    widget.answer("mine")
-    desk.edit("labels-01", {"A3": "corrected"})
-    widget.undo()
-    sheet = desk.sheet("labels-01")
-    assert (sheet["label"][:3].tolist(), sheet["notes"][1]) == (
-        ["theirs", "corrected", ""],
-        "=kept",
-    )
 
 
 @pytest.fixture
@@ -118,7 +124,7 @@ def test_labelling_in_jupyterlab(desk, lab):
     trap = "<img src=x onerror='window.hacked=1'> $a$ and $b$ 返金 "
     desk.save([trap + text for text in desk.truth])
     page = lab(copy_notebook(desk, "label"))
-    widget = page.locator(".widget-vbox")
+    widget = page.locator(".ssl-lib-questions")
     expect(widget).to_contain_text("Question 1 of 20")
     texts = desk.sheet("labels-01")["text"]
     expect(widget).to_contain_text(texts[0])
@@ -147,11 +153,56 @@ def test_labelling_in_jupyterlab(desk, lab):
     assert assigned[texts[[0, 1, 3]]].tolist() == [label, label, "late fees"]
 
 
+def press_twice(page, button, between=lambda: None):
+    """A double click, however long `between` takes."""
+    button.hover()
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        if count == 1:
+            between()
+
+
+def test_clicks_and_keys_in_jupyterlab(desk, lab):
+    desk.save(desk.truth, label=["fees", "cards"] + [""] * (len(desk.truth) - 2))
+    page = lab(copy_notebook(desk, "label"))
+    widget, cells = page.locator(".ssl-lib-questions"), page.locator(".jp-Notebook .jp-Cell")
+    fees, box = widget.get_by_role("button", name="fees"), widget.get_by_role("textbox")
+    expect(widget).to_contain_text("Question 1 of 20")
+    n_cells = cells.count()
+
+    press_twice(page, fees)
+    expect(widget).to_contain_text("Question 2 of 20")
+    press_twice(page, fees, lambda: expect(widget).to_contain_text("Question 3 of 20"))
+
+    # With no wait for the kernel. Outside the box, x would cut the cell, and a and b add cells.
+    widget.get_by_role("button", name="cards").click()
+    page.keyboard.type("taxback")
+    expect(widget).to_contain_text("Question 4 of 20")
+    expect(box).to_have_value("taxback")
+    page.keyboard.press("Enter")
+    expect(widget).to_contain_text("Question 5 of 20")
+    assert cells.count() == n_cells
+    assert desk.sheet("labels-01")["label"][:5].tolist() == ["fees", "fees", "cards", "taxback", ""]
+
+    widget.get_by_role("button", name="Undo").dblclick()
+    expect(widget).to_contain_text("Took back “taxback”")
+    expect(widget.get_by_role("button", name="taxback")).to_have_count(0)
+    page.keyboard.type("fees, cards\n")
+    expect(widget).to_contain_text("is 'fees, cards' one label or several?")
+    expect(widget).to_contain_text("Question 4 of 20")
+    assert desk.sheet("labels-01")["label"][:4].tolist() == ["fees", "fees", "cards", ""]
+
+
 def test_pairs_in_jupyterlab(desk, lab):
-    widget = lab(copy_notebook(desk, "cluster")).locator(".widget-vbox")
-    for number, button in enumerate(["Same", "Different"], 1):
+    page = lab(copy_notebook(desk, "cluster"))
+    widget = page.locator(".ssl-lib-questions")
+    for number, button in enumerate(["Same", "Skip"], 1):
         expect(widget).to_contain_text(f"Question {number} of 20")
         expect(widget).to_contain_text(desk.sheet("pairs-01")["text b"][number - 1])
-        widget.get_by_role("button", name=button).click()
+        widget.get_by_role("button", name=button).dblclick()
     expect(widget).to_contain_text("Question 3 of 20")
-    assert desk.sheet("pairs-01")["answer"][:3].tolist() == ["same", "different", ""]
+    widget.get_by_text("Question 3 of 20").click()
+    page.keyboard.type("d\n")
+    expect(widget).to_contain_text("Saved “d”")
+    assert desk.sheet("pairs-01")["answer"][:4].tolist() == ["same", "skip", "d", ""]

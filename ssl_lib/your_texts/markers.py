@@ -1,0 +1,44 @@
+"""Cells such as NA, which may be a class, and more often mean that there is no label."""
+
+from collections.abc import Iterable, Set
+
+from ssl_lib.your_texts.sheets import refuse
+from ssl_lib.your_texts.spelling import Spelling, label_key
+
+# What programs write for a missing value, and what people type when they do not know.
+ON_A_SHEET = frozenset(
+    {"na", "<na>", "nan", "nat", "null", "(null)", "undefined", "\\n", "[]", "{}", "(blank)"}
+    | {"#n/a", "#na", "#nv", "#null!", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#error!"}
+    | {"?", "??", "???", "-", "--", "---", ".", "...", "_"}
+)
+# Typed in answer to a question, these are classes. In a column of the file, they may be filling.
+IN_A_FILE = ON_A_SHEET | (
+    {"-1", "-9", "-99", "-999", "-9999", "n/a", "n.a.", "none", "nil", "missing", "unknown"}
+    | {"blank", "empty", "unlabelled", "unlabeled", "no label", "unassigned", "tbd", "todo"}
+)
+
+
+def likely_markers(
+    cells: Iterable[tuple[str, str]], markers: Set[str], spelling: Spelling
+) -> dict[str, str]:
+    """Where each of the markers first stands. A cell is its place and its text."""
+    first: dict[str, str] = {}
+    for where, cell in cells:
+        first.setdefault(cell, where)
+    found: dict[str, str] = {}
+    for cell, where in first.items():
+        for key in markers & set(map(label_key, spelling.parts(cell))):
+            found.setdefault(spelling.usual[key], where)
+    return found
+
+
+def refuse_markers(found: dict[str, str]) -> None:
+    if not found:
+        return
+    places = [f"{where}: is {label!r} a class, or no label?" for label, where in found.items()]
+    # In lower case, since papermill would take None for Python's.
+    advice = (
+        f'Set `missing_labels` to those that mean no label, such as "{"; ".join(found).lower()}", '
+        'or to "" if they are all classes'
+    )
+    refuse(["\n".join([*places, advice])])
