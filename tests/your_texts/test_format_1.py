@@ -1,4 +1,4 @@
-"""Work folders that version 0.1.0 wrote, from 60 texts of the sample. Never write them again."""
+"""Work folders that version 0.1.0 wrote from 60 texts of the sample, less their reports."""
 
 import shutil
 from pathlib import Path
