@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from threading import RLock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -24,18 +25,14 @@ def progress(
     items: Iterable[T] | None, title: str, total: int | None = None, *, at_once: bool = False
 ) -> Any:
     """The items, with a bar on standard error if they take long. TQDM_DISABLE=1 hides it."""
-    from tqdm import tqdm
-
     options = {"disable": True} if silent.get() else {}  # False would override TQDM_DISABLE
     delay = 0 if at_once else PATIENCE
-    return tqdm(items, title, total, False, ncols=80, mininterval=1, delay=delay, **options)
+    return _tqdm()(items, title, total, False, ncols=80, mininterval=1, delay=delay, **options)
 
 
 def bars_disabled() -> bool:
     """Whether TQDM_DISABLE is on, as tqdm itself reads it."""
-    from tqdm import tqdm
-
-    with tqdm(delay=PATIENCE) as bar:
+    with _tqdm()(delay=PATIENCE) as bar:
         return bool(bar.disable)
 
 
@@ -100,3 +97,19 @@ def _work_alone() -> None:
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _tqdm() -> Any:
+    """tqdm, with a lock for threads only.
+
+    Its own lock is a semaphore. Python 3.14 starts a process to watch that, which warns of a leak
+    when a notebook's kernel is stopped.
+    """
+    from tqdm import tqdm
+
+    class Bar(tqdm):
+        pass
+
+    Bar.set_lock(RLock())
+    return Bar

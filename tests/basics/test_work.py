@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -53,6 +55,15 @@ def test_only_long_work_shows_progress(capsys, monkeypatch):
     printed = capsys.readouterr()
     assert not printed.out
     assert "Pieces" in printed.err
+
+
+def test_a_bar_starts_no_process(root):
+    program = (
+        "import multiprocessing, psutil; from ssl_lib.basics.work import progress;"
+        "multiprocessing.set_start_method('forkserver');"  # the default from Python 3.14
+        "list(progress([1], 'Pieces')); print(psutil.Process().children())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True) == "[]\n"
 
 
 def blas_threads():
