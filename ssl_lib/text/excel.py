@@ -1,91 +1,171 @@
-"""Tables from Excel workbooks."""
+"""Tables from workbooks: Excel's, old and new, and OpenDocument's."""
 
-import re
-import warnings
-import zipfile
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile, is_zipfile
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+from xlrd import XLRDError
 
 from ssl_lib.text.header import HEAD, find_header, tabulate
-from ssl_lib.text.table import Row, Table, Typed, check_bytes, plain, within_limit
+from ssl_lib.text.layout import Layout, ods_layout, xls_layout, xlsx_layout
+from ssl_lib.text.table import (
+    ErrorCell,
+    Row,
+    Table,
+    Typed,
+    check_bytes,
+    filled,
+    is_blank,
+    matching,
+    plain,
+    within_limit,
+)
 
-# XML has no control characters, so a workbook spells them _x000D_, and the underscore _x005F_.
-_ESCAPED = re.compile("_x((?i:00[01][0-9A-F]|005F|FFF[EF]|D[89A-F][0-9A-F]{2}))_")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
-_LIKE_AN_ESCAPE = re.compile("_x(?=[0-9A-Fa-f]{4}_)")
-
-
-def escape(text: str) -> str:
-    """A text as a workbook must hold it."""
-    return _CONTROL.sub(
-        lambda found: f"_x{ord(found[0]):04X}_", _LIKE_AN_ESCAPE.sub("_x005F_x", text)
-    )
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_DAMAGED = (CalamineError, BadZipFile, KeyError, ParseError, ExpatError, XLRDError)
+_USUAL_FORMATS = {
+    date: "yyyy-mm-dd",
+    datetime: "yyyy-mm-dd hh:mm:ss",
+    time: "hh:mm:ss",
+    timedelta: "[h]:mm:ss",
+}
 
 
 def read_excel(path: Path, sheet: str | None, wanted: str, header_row: int | None) -> Table:
-    """The sheet named; or else the only one with anything on it, or with the column `wanted`."""
-    with warnings.catch_warnings(), path.open("rb") as file:
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles that it does not keep
-        with closing(_open(path, file)) as book:
-            heads = {page.title: list(islice(_rows(page), HEAD)) for page in book.worksheets}
-            used = [name for name, head in heads.items() if head]
-            if sheet is not None:
-                fitting = [name for name in heads if plain(name) == plain(sheet)]
-            else:
-                fitting = [
-                    name
-                    for name in used
-                    if len(used) == 1 or any(wanted in map(plain, row) for _, row in heads[name])
-                ]
-            if len(fitting) != 1 and (used or sheet is not None):
-                raise ValueError(f"Set `sheet` to one of the sheets of {path}: {list(heads)}")
-            rows = list(within_limit(_rows(book[fitting[0]]), path, HEAD)) if fitting else []
-    if not rows:
-        return Table(path, [], [], [])
-    table = tabulate(
-        path, rows, find_header(path, rows[:HEAD], wanted, header_row), delimited=False
-    )
-    if len(used) > 1:
-        table.notes.append(f"Of the sheets {used}, only {fitting[0]!r} was read.")
-    return replace(table, sheet=fitting[0])
-
-
-def _open(path: Path, file: Any) -> Any:
-    import openpyxl
-
+    """The sheet named; or else the only visible one that is used, or has the column `wanted`."""
     try:
-        check_bytes(path, sum(part.file_size for part in zipfile.ZipFile(file).infolist()))
-        return openpyxl.load_workbook(file, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        check_bytes(path, _unpacked_size(path))
+        # From a file object, the format is known by the content, whatever the name says.
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            name, notes = _choose_sheet(path, book, sheet, wanted)
+            page, layout = _load(path, book, name)
+    except _DAMAGED as error:
         raise ValueError(
-            f"{path} is not a whole Excel workbook, or has a password. Save it again as .xlsx"
+            f"{path} is not a whole Excel workbook, or has a password ({error}). "
+            "Save it again as .xlsx"
         ) from error
+    rows = list(within_limit(_rows(page, layout), path, HEAD))
+    head = list(islice((row for row in rows if filled(row.cells)), HEAD))
+    if not head:
+        return Table(path, [], [], [], [])
+    found = find_header(path, head, wanted, header_row)
+    header = rows.index(head[found]) if found >= 0 else -1
+    _fill_merged(rows[max(header, 0) :], layout)
+    table = _without_errors(tabulate(path, rows, header))
+    hidden = frozenset(column for column in layout.hidden if column < len(table.columns))
+    return replace(table, sheet=name, hidden=hidden, notes=table.notes + notes)
 
 
-def _rows(page: Any) -> Iterator[Row]:
-    page.reset_dimensions()  # some programs state too small a size, which would cut rows off
-    for number, row in enumerate(page.iter_rows(), 1):
-        cells = list(map(_text, row))
-        if "".join(cells).strip():
-            yield number, cells
+def _unpacked_size(path: Path) -> int:
+    if not is_zipfile(path):
+        return path.stat().st_size
+    with ZipFile(path) as archive:
+        return sum(part.file_size for part in archive.infolist())
 
 
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
+def _choose_sheet(
+    path: Path, book: CalamineWorkbook, sheet: str | None, wanted: str
+) -> tuple[str, list[str]]:
+    """The sheet's name, and a note if others are passed over."""
+    pages = [page for page in book.sheets_metadata if page.typ == SheetTypeEnum.WorkSheet]
+    names = [page.name for page in pages]
+    hidden = [page.name for page in pages if page.visible != SheetVisibleEnum.Visible]
+    if len(names) == 1 and sheet is None:
+        return names[0], []
+    heads = {name: _head(book, name) for name in names}
+    used = [name for name in names if heads[name]]
+    if sheet is not None:
+        fitting = [names[i] for i in matching(sheet, names)]
+    else:
+        fitting = [name for name in used if name not in hidden] if used else names[:1]
+        if len(fitting) > 1:
+            fitting = [name for name in fitting if wanted in heads[name]]
+    if len(fitting) != 1:
+        listed = ", ".join(f"{name!r} (hidden)" if name in hidden else repr(name) for name in names)
+        raise ValueError(f"Set `sheet` to one of the sheets of {path}: {listed}")
+    notes = [f"Of the sheets {used}, only {fitting[0]!r} was read."] if len(used) > 1 else []
+    return fitting[0], notes
+
+
+def _head(book: CalamineWorkbook, name: str) -> set[str]:
+    """What the first rows of a sheet say."""
+    rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), Layout())
+    return {plain(cell) for row in islice(rows, HEAD) for cell in row.cells}
+
+
+def _load(path: Path, book: CalamineWorkbook, name: str) -> tuple[CalamineSheet, Layout]:
+    with path.open("rb") as file:
+        is_xls = file.read(2) != b"PK"
+    if is_xls:
+        layout = xls_layout(path, name)
+    else:
+        with ZipFile(path) as archive:
+            if "content.xml" in archive.namelist():
+                page = book.get_sheet_by_name(name, load_merged_cells=False)
+                return page, ods_layout(archive, name)
+            layout = xlsx_layout(archive, name)
+    page = book.get_sheet_by_name(name, load_merged_cells=True)
+    return page, replace(layout, merged=page.merged_cell_ranges)
+
+
+def _rows(page: CalamineSheet, layout: Layout) -> Iterator[Row]:
+    margin = page.start[1] if page.start else 0  # calamine omits the empty columns on the left
+    for i, values in enumerate(page.iter_rows(preserve_errors=True)):
+        cells = [""] * margin
+        for j, value in enumerate(values, margin):
+            cells.append(_text(value, layout.number_formats.get((i, j), "General")))
+        if not all(map(is_blank, cells)):
+            yield Row(i + 1, i, cells)
+
+
+def _text(value: Any, number_format: str) -> str:
     if isinstance(value, str):
-        return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), value)
-    text, form = str(value), cell.number_format
+        return value
+    if isinstance(value, CellError):
+        return ErrorCell.of("", value.value)
+    text = str(value)
     if isinstance(value, bool):
         text = text.upper()
-    elif isinstance(value, int | float) and value == int(value):
-        text = str(int(value)).zfill(len(form) if set(form) == {"0"} else 0)
-    elif isinstance(value, datetime) and value.time() == time():
-        text = str(value.date())
-    return Typed.of(text, value, form)
+    elif isinstance(value, int | float) and value % 1 == 0:
+        value = int(value)
+        text = str(value).zfill(len(number_format) if set(number_format) == {"0"} else 0)
+    elif number_format == "General":
+        number_format = _USUAL_FORMATS.get(type(value), number_format)
+    return Typed.of(text, value, number_format)
+
+
+def _fill_merged(rows: list[Row], layout: Layout) -> None:
+    """A cell that is merged down over several rows belongs to each of them."""
+    positions = [row.position for row in rows]
+    for (top, column), (bottom, _) in layout.merged:
+        covered = rows[bisect_left(positions, top) : bisect_right(positions, bottom)]
+        if covered and covered[0].position == top and column < len(covered[0].cells):
+            for row in covered[1:]:
+                row.cells[column] = covered[0].cells[column]
+
+
+def _without_errors(table: Table) -> Table:
+    """A row that holds nothing but errors, as under a formula filled too far, is no document."""
+    failed = [i for i, row in enumerate(table.rows) if ErrorCell in map(type, row)]
+    if not failed:
+        return table
+    table.notes.append(
+        f"Rows with an error such as #N/A: {len(failed)}, from {table.places[failed[0]]}. "
+        "Those cells count as empty."
+    )
+    return table.without({i for i in failed if not filled(table.rows[i])})

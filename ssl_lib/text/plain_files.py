@@ -1,18 +1,17 @@
-"""Tables from files of text: delimited, JSON Lines, one document a line, or one to a file."""
+"""Tables from files of text: delimited, one document a line, or one to a file."""
 
 import csv
 import io
-import json
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
+from ssl_lib.text.bibliography import count_records
 from ssl_lib.text.header import HEAD, find_header, tabulate
 from ssl_lib.text.litter import is_litter
-from ssl_lib.text.table import MAX_BYTES, Row, Table, Typed, check_bytes, plain, within_limit
+from ssl_lib.text.table import MAX_BYTES, Row, Table, check_bytes, plain, within_limit
 
 TEXT_FILES = (".txt", ".text", ".md", ".rst", "")
 
@@ -51,7 +50,7 @@ def read_delimited(
             return ()
         with suppress(ValueError):
             header = max(find_header(path, head, wanted, header_row), 0)
-        names, widths = head[header][1], Counter(len(cells) for _, cells in head[header:])
+        names, widths = head[header].cells, Counter(len(row.cells) for row in head[header:])
         usual, agreeing = widths.most_common(1)[0]
         fits = max(widths) <= len(names)
         return wanted in map(plain, names), usual > 1 and usual == len(names), fits, agreeing, usual
@@ -60,10 +59,10 @@ def read_delimited(
     try:
         for row in within_limit(_rows(content, separator, quoted, strict=True), path, HEAD):
             rows.append(row)
-            if separator == "\t" and quoted is None and _swallows_rows(row[1]):
+            if separator == "\t" and quoted is None and _swallows_rows(row.cells):
                 raise csv.Error(
-                    f"line {row[0]}: a quoted cell holds what look like whole rows. If it is one "
-                    "cell, set `quoted` to True"
+                    f"line {row.number}: a quoted cell holds what look like whole rows. If it is "
+                    "one cell, set `quoted` to True"
                 )
     except csv.Error as error:
         raise ValueError(
@@ -71,8 +70,8 @@ def read_delimited(
             "False"
         ) from None
     if not rows:
-        return Table(path, [], [], [])
-    return tabulate(path, rows, find_header(path, rows[:HEAD], wanted, header_row), delimited=True)
+        return Table(path, [], [], [], [])
+    return tabulate(path, rows, find_header(path, rows[:HEAD], wanted, header_row), separator)
 
 
 def _swallows_rows(cells: list[str]) -> bool:
@@ -85,7 +84,7 @@ def _swallows_rows(cells: list[str]) -> bool:
 
 def has_tabs(content: str) -> bool:
     """Whether a text file is a table, as Excel saves one: its first rows all have tabs."""
-    head = [cells for _, cells in islice(_rows(content, "\t", None, strict=False), 20)]
+    head = [row.cells for row in islice(_rows(content, "\t", None, strict=False), 20)]
     return len(head) > 1 and min(map(len, head)) > 1 and bool(head[1][0])
 
 
@@ -100,59 +99,24 @@ def _rows(content: str, separator: str, quoted: bool | None, *, strict: bool) ->
     )
     start = 1
     try:
-        for cells in reader:
+        for position, cells in enumerate(reader):
             if "".join(cells).strip():
-                yield start, cells
+                yield Row(start, position, cells)
             start = reader.line_num + 1
     except csv.Error:
         raise csv.Error(f"line {start}: a quote opens a cell, but does not end it") from None
 
 
-def _lines(path: Path, content: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: Path, content: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank."""
     numbered = enumerate(io.StringIO(content), 1)
     return within_limit(((n, line.rstrip("\n")) for n, line in numbered if line.strip()), path)
 
 
 def read_lines(path: Path, content: str) -> Table:
-    lines = list(_lines(path, content))
-    return Table(path, ["text"], [[line] for _, line in lines], [f"line {n}" for n, _ in lines])
-
-
-def read_json_lines(path: Path, content: str) -> Table:
-    """A column for each key that any line has."""
-    columns: dict[str, str] = {}
-    records, places = [], []
-    for number, line in _lines(path, content):
-        try:
-            record = json.loads(line)
-        except ValueError as error:
-            raise ValueError(
-                f"{path}, line {number}, is not JSON: {getattr(error, 'msg', error)}. "
-                "JSON Lines has one whole object on each line"
-            ) from None
-        record = {"text": record} if isinstance(record, str) else record
-        if not isinstance(record, dict):
-            raise ValueError(f"{path}, line {number}: JSON Lines has one object on each line")
-        cells = {plain(key): _json_cell(value) for key, value in record.items()}
-        if len(cells) < len(record):
-            raise ValueError(f"{path}, line {number}: two keys differ only in case or spacing")
-        columns |= {plain(key): key for key in record if plain(key) not in columns}
-        records.append(cells)
-        places.append(f"line {number}")
-    rows = [[record.get(key, "") for key in columns] for record in records]
-    return Table(path, list(columns.values()), rows, places)
-
-
-def _json_cell(value: Any) -> str:
-    if value is None or value != value:  # pandas writes NaN for a missing value
-        return ""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list) and all(isinstance(item, str | int) for item in value):
-        return "; ".join(map(str, value))
-    text = json.dumps(value, ensure_ascii=False)
-    # A spreadsheet keeps 15 digits of a number, so a longer one stays text.
-    return Typed.of(text, value) if isinstance(value, int | float) and abs(value) < 1e15 else text
+    lines = dict(numbered_lines(path, content))
+    rows = [[line] for line in lines.values()]
+    return Table(path, ["text"], rows, [f"line {n}" for n in lines], [n - 1 for n in lines])
 
 
 def read_folder(path: Path, encoding: str) -> Table:
@@ -168,9 +132,16 @@ def read_folder(path: Path, encoding: str) -> Table:
         [name.as_posix(), "/".join(name.parts[:-1]), decode(path / name, encoding)]
         for name in texts
     ]
+    for name, _, content in rows:
+        if count_records(content) > 1:
+            raise ValueError(
+                f"{path / name} is a bibliography of several records, which would be one document. "
+                "Give that file by itself, or join the bibliographies into one file"
+            )
     notes = []
     if others := sorted(set(shown) - set(texts)):
         notes.append(
             f"Files that are not text, and were not read: {len(others)}, such as {others[0]}."
         )
-    return Table(path, ["id", "folder", "text"], rows, [f"file {row[0]}" for row in rows], notes)
+    places = [f"file {row[0]}" for row in rows]
+    return Table(path, ["id", "folder", "text"], rows, places, range(len(rows)), notes)

@@ -3,21 +3,31 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
 from ssl_lib.basics.work import progress
-from ssl_lib.text.excel import escape
-from ssl_lib.text.table import Typed
+from ssl_lib.text.table import ErrorCell, Typed
 
 CELL = 32_767  # the most characters that a spreadsheet's cell holds
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!\d*[.,]?\d+$|$)|[\t\r]")
 _WRAPPED, _TO_FILL = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", "FFF8DC")
+# XML has no control characters, so a workbook spells them _x000D_, and the underscore _x005F_.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+_LIKE_AN_ESCAPE = re.compile("_x(?=[0-9A-Fa-f]{4}_)")
+
+
+def escape(text: str) -> str:
+    """A text as a workbook must hold it."""
+    return _CONTROL.sub(
+        lambda found: f"_x{ord(found[0]):04X}_", _LIKE_AN_ESCAPE.sub("_x005F_x", text)
+    )
 
 
 def put_text(cell: Any, text: str) -> None:
@@ -42,17 +52,12 @@ def pieces(text: str) -> list[str]:
     return parts
 
 
-def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str) -> bytes:
-    """A table as "xlsx" or "csv"."""
+def table_bytes(
+    columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str, hidden: Collection[int] = ()
+) -> bytes:
+    """A table as "xlsx" or "csv". Only a workbook can keep columns `hidden`."""
     if form == "csv":
-        file = io.StringIO()
-        # A CSV file cannot say that a cell is text, except by the apostrophe that people type.
-        csv.writer(file).writerows(
-            ["'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-            for row in [columns, *rows]
-        )
-        return file.getvalue().encode("utf-8-sig", "backslashreplace")
-
+        return _csv_bytes(columns, rows)
     body = [list(row) for row in rows]
     spill: dict[tuple[int, int], int] = {}
     for row in body:  # what one cell cannot hold goes on in further columns, at the far right
@@ -64,10 +69,26 @@ def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str
                     row += [None] * (place + 1 - len(row))
                     row[place] = part
     names = [*columns, *(f"{columns[column]} (part {number})" for column, number in spill)]
-    book, page = _begin((name, 18) for name in names)
+    hidden = {*hidden, *(place for (column, _), place in spill.items() if column in hidden)}
+    book, page = _begin(((name, 18) for name in names), hidden)
     for row in progress(body, "Writing"):
         page.append([_cell(page, value) for value in row])
     return book_bytes(book)
+
+
+def _csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
+    file = io.StringIO()
+    writer = csv.writer(file)
+    for row in [columns, *rows]:
+        writer.writerow([*map(_csv_cell, row), *[""] * (len(columns) - len(row))])
+    return file.getvalue().encode("utf-8-sig", "backslashreplace")
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, ErrorCell):
+        value = value.value
+    # A CSV file cannot say that a cell is text, except by the apostrophe that people type.
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
 def sheet_bytes(widths: Mapping[str, int], rows: Iterable[Sequence[Any]], advice: str) -> bytes:
@@ -93,12 +114,13 @@ def book_bytes(book: Workbook) -> bytes:
     return file.getvalue()
 
 
-def _begin(widths: Iterable[tuple[str, int]]) -> tuple[Workbook, Any]:
+def _begin(widths: Iterable[tuple[str, int]], hidden: Collection[int] = ()) -> tuple[Workbook, Any]:
     book = Workbook(write_only=True)
     page = book.create_sheet("Sheet1")
     page.freeze_panes, header = "A2", []
     for number, (name, width) in enumerate(widths, 1):
-        page.column_dimensions[get_column_letter(number)].width = width
+        column = page.column_dimensions[get_column_letter(number)]
+        column.width, column.hidden = width, number - 1 in hidden
         header.append(WriteOnlyCell(page))
         put_text(header[-1], name)
         header[-1].font = Font(bold=True)
@@ -107,13 +129,16 @@ def _begin(widths: Iterable[tuple[str, int]]) -> tuple[Workbook, Any]:
 
 
 def _cell(page: Any, value: Any) -> Any:
+    if isinstance(value, Typed):
+        cell = WriteOnlyCell(page, value.value)
+        cell.number_format = value.number_format
+        if isinstance(value, ErrorCell):
+            cell.data_type = "e" if value.value in ERROR_CODES else "s"
+        return cell
     if not isinstance(value, str) or not value:
         return None if value == "" else value
-    if value[0].isalnum() and not isinstance(value, Typed):
+    if value[0].isalnum():
         return escape(value)  # no formula or error, and quicker without a cell of its own
     cell = WriteOnlyCell(page)
-    if isinstance(value, Typed):
-        cell.value, cell.number_format = value.value, value.number_format
-    else:
-        put_text(cell, value)
+    put_text(cell, value)
     return cell

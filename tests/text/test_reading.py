@@ -161,9 +161,9 @@ def test_quotes_that_are_only_text(read):
         ("a.csv", "", {}, "no documents"),
         ("a.csv", "text\na\n", {"encoding": "utf-9"}, "`encoding`"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', {}, "line 2"),
-        ("a.json", '[{"text": "a"}]', {}, "one object on each line"),
+        ("a.json", '[["a", "b"]]', {}, "item 1, is not an object"),
         ("a.xlsx", "text\na\n", {}, "not a whole Excel workbook"),
-        ("a.ods", "", {}, r"Save it as \.xlsx"),
+        ("a.numbers", "", {}, r"Save it as \.xlsx"),
     ],
 )
 def test_a_mistake_is_named(read, name, content, options, cause):
@@ -215,7 +215,7 @@ def test_titles_and_data_are_not_taken_for_the_header(read, name, content):
 
 
 def test_a_control_character_as_libreoffice_spells_it(tmp_path):
-    path = workbook(tmp_path / "a.xlsx", Data=[["text"], ["a_x000b_b_x000B_c_x0041_"]])
+    path = workbook(tmp_path / "a.xlsx", Data=[["text"], ["a_x000b_b_x000B_c_x005F_x0041_"]])
     assert read_texts(path).texts == ["a\x0bb\x0bc_x0041_"]
 
 
