@@ -28,7 +28,7 @@ class Style:
 
 _STYLES = (
     # RIS
-    Style(r"TY +- ", r"([A-Z][A-Z\d]) +-( .*|)"),
+    Style(r"TY\s+[-–]\s", r"([A-Z][A-Z\d])\s+[-–](\s.*|)"),
     # MEDLINE and Ovid
     Style(r"PMID- |(VN|UI|TI|T1|AU)  - ", r"([A-Z][A-Z\d]{1,3}) *-( .*|)", {"PMID": "id"}),
     # Web of Science
@@ -47,7 +47,8 @@ def read_bibliography(path: Path, content: str) -> Table | None:
     """A row for each record, whose text is its title and abstract. None for any other content."""
     if _BIBTEX.search(content, endpos=_HEAD):
         raise ValueError(
-            f"{path} is BibTeX, which cannot be read. Export the references as RIS or CSV"
+            f"{path} is BibTeX, which cannot be read. Export the references as RIS or CSV. "
+            'For a document on each line, set `separator` to "none"'
         )
     if not (style := _style(content)):
         return None

@@ -20,6 +20,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 from xlrd import XLRDError
+from xlrd.compdoc import CompDocError
 
 from ssl_lib.text.header import HEAD, find_header, tabulate
 from ssl_lib.text.layout import Layout, ods_layout, xls_layout, xlsx_layout
@@ -37,7 +38,8 @@ from ssl_lib.text.table import (
 )
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-_DAMAGED = (CalamineError, BadZipFile, KeyError, ParseError, ExpatError, XLRDError)
+_DAMAGED = (CalamineError, BadZipFile, KeyError, ParseError, ExpatError, XLRDError, CompDocError)
+_GUIDES = ("about", "codebook", "cover", "instructions", "legend", "read me", "readme")  # sheets
 _USUAL_FORMATS = {
     date: "yyyy-mm-dd",
     datetime: "yyyy-mm-dd hh:mm:ss",
@@ -94,7 +96,8 @@ def _choose_sheet(
     else:
         fitting = [name for name in used if name not in hidden] if used else names[:1]
         if len(fitting) > 1:
-            fitting = [name for name in fitting if wanted in heads[name]]
+            with_column = [name for name in fitting if wanted in heads[name]]
+            fitting = with_column or [name for name in fitting if plain(name) not in _GUIDES]
     if len(fitting) != 1:
         listed = ", ".join(f"{name!r} (hidden)" if name in hidden else repr(name) for name in names)
         raise ValueError(f"Set `sheet` to one of the sheets of {path}: {listed}")
@@ -125,7 +128,8 @@ def _load(path: Path, book: CalamineWorkbook, name: str) -> tuple[CalamineSheet,
 
 def _rows(page: CalamineSheet, layout: Layout) -> Iterator[Row]:
     margin = page.start[1] if page.start else 0  # calamine omits the empty columns on the left
-    for i, values in enumerate(page.iter_rows(preserve_errors=True)):
+    grid: Iterator[list[Any]] = page.iter_rows(preserve_errors=True)
+    for i, values in enumerate(grid):
         cells = [""] * margin
         for j, value in enumerate(values, margin):
             cells.append(_text(value, layout.number_formats.get((i, j), "General")))

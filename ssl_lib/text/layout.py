@@ -27,7 +27,9 @@ class Layout:
 
 
 def xls_layout(path: Path, sheet: str) -> Layout:
-    with xlrd.open_workbook(path, io.StringIO(), formatting_info=True, on_demand=True) as book:
+    with xlrd.open_workbook(
+        path, io.StringIO(), formatting_info=True, on_demand=True, ignore_workbook_corruption=True
+    ) as book:
         page = book.sheet_by_name(sheet)
         layout = Layout({column for column, info in page.colinfo_map.items() if info.hidden})
         for cell in product(range(page.nrows), range(page.ncols)):
@@ -68,7 +70,7 @@ def _number_formats(styles: Element) -> dict[str, str]:
     """The format of each style that has one, by the style's number."""
     codes = {str(number): code for number, code in BUILTIN_FORMATS.items() if number}
     for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
-        codes[custom.attrib["numFmtId"]] = custom.get("formatCode", "General")
+        codes[custom.get("numFmtId", "")] = custom.get("formatCode", "General")
     keys = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
     return {str(number): codes[key] for number, key in enumerate(keys) if key in codes}
 

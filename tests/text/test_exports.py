@@ -117,6 +117,7 @@ def test_a_few_long_phrases_beside_varied_texts_are_queried(read):
 BIBLIOGRAPHIES = {
     "a.ris": "TY  - JOUR\nAU  - A\nAU  - B\nTI  - {}\nAB  - Cells\nDNA - divide\nER  - \n",
     "b.ris": "Provider: a library\n\nTY - JOUR\nT1 - {}\nN2 - Cells DNA - divide\nER -",
+    "c.ris": "TY  - JOUR\nTI  - {}\nAB\xa0\xa0–\xa0Cells DNA - divide\nER  -",
     "a.nbib": "PMID- 1\nTI  - {}\nAB  - Cells\n      DNA - divide\nFAU - A\n",
     "a.ciw": "FN Web of Science\nVR 1.0\nPT J\nTI {}\nID KEY\nAB Cells\n   DNA - divide\nER\n\nEF",
     "a.enw": "%0 Journal Article\n%T {}\n%X Cells DNA - divide\n",

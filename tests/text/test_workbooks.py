@@ -79,6 +79,12 @@ def test_a_workbook_as_other_programs_write_it(book, save, part, old, new):
     assert read_texts(path).labels == ["card", None, None, "fee"]
 
 
+def test_a_sheet_of_instructions_is_passed_over(book, save):
+    book.active["A1"] = "comment"
+    book.create_sheet("Read me", 0).append(["Fill in the labels"])
+    assert read_texts(save(book)).table.sheet == "Sheet"
+
+
 def test_a_workbook_is_known_by_its_content(book, save):
     assert len(read_texts(save(book, "a.xls"))) == 4
 
