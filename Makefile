@@ -40,7 +40,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 .PHONY: book test handouts answers experiments record record-times check sync pins clean
-.PHONY: interpreter env env-studies plan runs stage recorded
+.PHONY: interpreter env env-studies plan runs stage recordable recorded
 .DELETE_ON_ERROR:
 
 book: plan
@@ -174,7 +174,14 @@ _build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
 runs: $(WANTED:%=_build/runs/%.csv)
 	@:
 
-recorded: runs
+# Without gensim, the study `questions` leaves out a setting that its record holds.
+recordable:
+ifneq ($(filter questions,$(WANTED)),)
+	@$(PY) -c 'import gensim' 2>/dev/null \
+		|| $(call fail,Recording the table questions needs gensim. Use Python 3.13 or older.)
+endif
+
+recorded: recordable runs
 	cp $(foreach name,$(WANTED),_build/runs/$(name).csv _build/runs/$(name).json) book/results/
 
 stage:

@@ -20,6 +20,8 @@ from typing import Any
 from ssl_lib.experiments.settings import Settings
 
 _WRAPPERS = staticmethod, classmethod, type(cache(len))
+# What pickling leaves on a class, and what Python 3.14 keeps there to evaluate annotations later.
+_BOOKKEEPING = {"__slotnames__", "__annotate_func__", "__annotations_cache__"}
 
 
 def code_of(package: str) -> str:
@@ -105,8 +107,11 @@ class _Pickler(pickle.Pickler):
             return tuple, (self.seen[id(value)][0],)
         self.seen[id(value)] = len(self.seen), value
         if isinstance(value, type):
-            own = {k: v for k, v in vars(value).items() if not inspect.isgetsetdescriptor(v)}
-            own.pop("__slotnames__", None)  # which pickling leaves on a class
+            own = {
+                name: member
+                for name, member in vars(value).items()
+                if name not in _BOOKKEEPING and not inspect.isgetsetdescriptor(member)
+            }
             return tuple, (value.__name__, value.__bases__, own)
         used = {name: value.__globals__.get(name) for name in _globals(value.__code__)}
         cells = [cell.cell_contents for cell in value.__closure__ or ()]

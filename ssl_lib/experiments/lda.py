@@ -60,7 +60,7 @@ def _perplexity(tokens: Tokens, settings: PerplexitySettings, n_topics: int, run
 
 def cached_topics(tokens: Tokens, options: dict[str, Any], cache: Path) -> Floats:
     """Each document's topics; fitted again only for other tokens, options or sampling code."""
-    inputs = digest([tokens, inspect.getsource(topics), version("tomotopy"), version("gensim")])
+    inputs = digest([tokens, inspect.getsource(topics), version("tomotopy")])
     return Memory(cache, verbose=0).cache(_fit, ignore=["tokens"])(tokens, options, inputs)
 
 

@@ -15,10 +15,9 @@ from typing import Any, TypeVar
 import cloudpickle
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
-from tqdm import tqdm
 
 from ssl_lib.basics.files import write_whole
-from ssl_lib.basics.work import silent
+from ssl_lib.basics.work import progress, silent
 from ssl_lib.experiments.cluster import dask_backend
 from ssl_lib.experiments.fingerprints import code_of, fingerprint, installed
 from ssl_lib.experiments.settings import Settings, top_package
@@ -71,7 +70,7 @@ def run_trials(
         with dask_backend(settings.scheduler) if settings.scheduler else nullcontext() as backend:
             workers = Parallel(settings.n_jobs, backend, "generator_unordered", batch_size=1)
             calls = (delayed(_run)(trial, a, str(p), code, versions) for p, a in missing.items())
-            for path, result in tqdm(workers(calls), title, len(missing), mininterval=2, ncols=80):
+            for path, result in progress(workers(calls), title, len(missing), at_once=True):
                 write_whole(Path(path), result)
                 found[Path(path)] = result
     return [pickle.loads(found[path]) for path in paths]

@@ -68,7 +68,8 @@ def test_the_table_is_the_local_one_whatever_happens_on_the_way(root, tmp_path, 
 
     run = start(root, tmp_path, "stopped", scheduler=address)
     wait_for_trials(run, tmp_path / "stopped.trials")
-    run.children()[0].send_signal(signal.SIGINT)
+    (kernel,) = (child for child in run.children() if "ipykernel_launcher" in child.cmdline())
+    kernel.send_signal(signal.SIGINT)
     run.wait()
     assert not (tmp_path / "stopped.csv").exists()
     assert start(root, tmp_path, "stopped", n_jobs=1).wait() == 0
