@@ -20,6 +20,12 @@ class Labels:
     Y: Floats
     multilabel: bool
 
+    @property
+    def targets(self) -> Floats:
+        """`Y`, and a last column for "none of them" if some labelled document has no class."""
+        none = ~self.Y.any(axis=1)
+        return np.column_stack([self.Y, none]) if none.any() else self.Y
+
 
 def read_labels(y: Any, n: int) -> Labels:
     """One label for each document, or a row of 0 and 1. None, NaN, pd.NA and -1 are unlabelled."""
@@ -74,16 +80,15 @@ def _several(values: NDArray[Any]) -> Labels:
     return Labels(np.arange(values.shape[1]), given, values[given].astype(float), multilabel=True)
 
 
-def switched_on(labels: Labels, scores: Floats) -> NDArray[np.bool_]:
-    """Which classes each document has. It may have none only if some labelled document has none."""
-    best = np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)
-    return (best & labels.Y.any(axis=1).all()) | ((scores > 0.5) & labels.multilabel)
+def switched_on(scores: Floats) -> NDArray[np.bool_]:
+    """Which of the `targets` each document has: its best, and any other above one half."""
+    return (np.arange(scores.shape[1]) == scores.argmax(axis=1, keepdims=True)) | (scores > 0.5)
 
 
 def write_labels(labels: Labels, scores: Floats, known: NDArray[np.bool_]) -> NDArray[Any]:
     """The labels that the scores point to. Where not `known`: -1 among numbers, or else None."""
     if labels.multilabel:
-        return np.where(known[:, None], switched_on(labels, scores), -1)
+        return np.where(known[:, None], switched_on(scores)[:, : len(labels.classes)], -1)
     answers = labels.classes[scores.argmax(axis=1)]
     answers[~known] = None if labels.classes.dtype == object else -1
     return answers

@@ -21,9 +21,11 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
     """A semi-supervised classifier for very few labels, with nothing to tune.
 
     After `fit`, `transduction_` holds a label for each row and `label_distributions_` a
-    probability for each of `classes_`. A row's largest probability is its confidence. With
-    several labels to a document, each class has a score between 0 and 1, and is on above 0.5;
-    if every labelled document has a class, the best one is on in any case.
+    probability for each of `classes_`. A row's largest probability is its confidence.
+
+    One model serves for one label to a document and for several. A document gets its best class,
+    and any other whose score is above 0.5, which happens about as often as the examples have
+    several. If some examples have no class, "none" competes to be the best.
 
     Rows are compared by their cosine, as suits texts: their lengths play no part.
 
@@ -44,16 +46,16 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"y labels {found}. Label at least two documents, differently")
         graph = graph_for(X, graph)
         nodes, Y, _ = labelled_nodes(graph, labels)
-        if not Y.any():
+        if not Y[:, : len(labels.classes)].any():
             raise ValueError("Every document that has a class is empty: its row of X is zero")
-        model, self._scores = learn(graph, nodes, Y, labels.multilabel)
+        model, self._scores = learn(graph, nodes, Y)
         self.classes_, self._labels, self._graph, self._model = labels.classes, labels, graph, model
         self._scores[nodes] = Y
 
         known = (graph.node >= 0) & model.reached[graph.node]
         scores = np.where(known[:, None], self._scores[graph.node], 1 / len(self.classes_))
-        scores[labels.given] = labels.Y
-        self.label_distributions_ = scores
+        scores[labels.given] = labels.targets
+        self.label_distributions_ = scores[:, : len(self.classes_)]
         self.transduction_ = write_labels(labels, scores, known | labels.given)
         return self
 
@@ -64,7 +66,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Matrix) -> Floats:
         """As `label_distributions_`, for new documents."""
-        return self._infer(X)[0]
+        return self._infer(X)[0][:, : len(self.classes_)]
 
     def score(self, X: Matrix, y: Any, sample_weight: ArrayLike | None = None) -> float:
         """The share of documents whose labels are exactly right. One left unlabelled is wrong.
@@ -77,7 +79,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("y has no label to score against")
         if truth.multilabel != self._labels.multilabel:
             raise ValueError("y must have the form that it had in fit: a label, or a row of them")
-        expected = write_labels(truth, truth.Y, truth.given[truth.given])
+        expected = write_labels(truth, truth.targets, truth.given[truth.given])
         right = write_labels(self._labels, scores, known)[truth.given] == expected
         weights = None if sample_weight is None else np.asarray(sample_weight)[truth.given]
         return float(np.average(right.reshape(len(right), -1).all(axis=1), weights=weights))
@@ -94,9 +96,9 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         graph, model = self._graph, self._model
         nodes, _, rows = labelled_nodes(graph, self._labels)
         nodes, rows = nodes[model.ridge.kept], rows[model.ridge.kept]
-        chosen = switched_on(self._labels, scores)
+        chosen = switched_on(scores)
         X = checked_vectors(self, X, reset=False)
-        documents, node = view(graph.place(X), model.multilabel), graph.find(X)
+        documents, node = view(graph.place(X), model.overlap), graph.find(X)
         credit = (model.ridge.weights.clip(0) * (model.ridge.Y > 0)).T
 
         def block(some: slice) -> tuple[Ints, Floats]:

@@ -19,12 +19,13 @@ def checked_vectors(estimator: Any, X: Matrix, *, reset: bool) -> Matrix:
 
 
 def labelled_nodes(graph: Graph, labels: Labels) -> tuple[Ints, Floats, Ints]:
-    """The labelled nodes, the mean of each one's given labels, and a labelled row of each."""
+    """The labelled nodes, the mean of each one's targets, and a labelled row of each."""
     rows = np.flatnonzero(labels.given)
     placed = graph.node[rows] >= 0
     nodes, first, slot, copies = np.unique(
         graph.node[rows[placed]], return_index=True, return_inverse=True, return_counts=True
     )
-    Y = np.zeros((len(nodes), len(labels.classes)))
-    np.add.at(Y, slot, labels.Y[placed])
+    targets = labels.targets
+    Y = np.zeros((len(nodes), targets.shape[1]))
+    np.add.at(Y, slot, targets[placed])
     return nodes, Y / copies[:, None], rows[placed][first]

@@ -8,7 +8,7 @@ from ssl_lib.basics.checks import Floats, Ints, Matrix, check_count
 from ssl_lib.basics.labels import read_labels
 from ssl_lib.estimators.nodes import labelled_nodes
 from ssl_lib.graph.documents import Graph, graph_for
-from ssl_lib.graph.likeness import view
+from ssl_lib.graph.likeness import class_overlap, view
 from ssl_lib.propagation.self_training import learn
 from ssl_lib.selection.coverage import cover
 from ssl_lib.selection.exchange import exchange
@@ -46,17 +46,15 @@ def suggest_labels(
     if labels is not None:
         nodes, Y, _ = labelled_nodes(graph, labels)
         if len(np.unique(Y, axis=0)) > 1:
-            need *= _doubt(graph, nodes, Y, labels.multilabel)
+            need *= _doubt(graph, nodes, Y)
     rng = np.random.default_rng(random_state)
     return graph.first_rows[cover(graph.points.H, n_queries, nodes, need, rng, graph.node[skip])]
 
 
-def _doubt(graph: Graph, nodes: Ints, Y: Floats, multilabel: bool) -> Floats:
+def _doubt(graph: Graph, nodes: Ints, Y: Floats) -> Floats:
     """For each node, about the chance that its label is wrong."""
-    model, chances = learn(graph, nodes, Y, multilabel)
-    sure = chances.max(axis=1)
-    if multilabel:
-        sure = np.minimum(sure, np.maximum(chances, 1 - chances).min(axis=1))
+    model, chances = learn(graph, nodes, Y)
+    sure = np.minimum(chances.max(axis=1), np.maximum(chances, 1 - chances).min(axis=1))
     return 1 - sure * model.reached + 1e-3
 
 
@@ -98,5 +96,5 @@ def select_examples(
         raise ValueError(
             f"per_class asks for {counts.sum():,} examples; the limit is {MAX_SELECTED}"
         )
-    pool = view(graph.points, labels.multilabel)[nodes]
+    pool = view(graph.points, class_overlap(Y))[nodes]
     return rows[exchange(pool, Y, counts, np.random.default_rng(random_state))]

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ssl_lib.basics.checks import Floats, Ints, Matrix, dense
 from ssl_lib.basics.linalg import unit_length
 from ssl_lib.graph.documents import Points
@@ -33,8 +36,24 @@ class View:
         return s * (self.linear + self.cubic * s * s)
 
 
-def view(points: Points, multilabel: bool) -> View:
-    """Overlapping classes are told apart by words, so they get more words and less smoothing."""
-    if multilabel:
-        return View(unit_length(points.H + points.Z), points.X, linear=1, cubic=0, words=1.5)
-    return View(points.H, points.X, linear=0.5, cubic=1, words=0.5)
+def view(points: Points, overlap: float = 0) -> View:
+    """Overlapping classes are told apart by words, so they get more words and less smoothing.
+
+    `overlap` runs from 0, if each example has one class, to 1: see `class_overlap`.
+    """
+    H = unit_length(points.H + overlap * points.Z) if overlap else points.H
+    return View(H, points.X, linear=(1 + overlap) / 2, cubic=1 - overlap, words=0.5 + overlap)
+
+
+def class_overlap(Y: Floats) -> float:
+    """How far the classes overlap, from 0 to 1, by how many of the examples have several.
+
+    It is 0 for one such example, and rises in even steps, so that no answer changes the model much.
+    It reaches 1 at a twentieth of the examples and four more.
+    """
+    return float(np.clip((several_classes(Y).sum() - 1) / (3 + len(Y) / 20), 0, 1))
+
+
+def several_classes(Y: Floats) -> NDArray[np.bool_]:
+    """Whether each example has several classes. Copies that disagree, half and half, do not."""
+    return Y.sum(axis=1) >= 1.5

@@ -11,12 +11,12 @@ from ssl_lib.basics.checks import Floats, Ints
 from ssl_lib.basics.linalg import ratio
 from ssl_lib.basics.work import blocks, progress
 from ssl_lib.graph.documents import Graph, Points
-from ssl_lib.graph.likeness import view
+from ssl_lib.graph.likeness import class_overlap, several_classes, view
 from ssl_lib.propagation.ridge import Ridge, fit_ridge
 
 ROUNDS = 6
 SHARPNESS = 8  # turns a score into a logit
-THRESHOLD = 0.25  # of a strong score: above it, a document has a class, if it may have several
+THRESHOLD = 0.25  # of a strong score: above it, a document is guessed to have a class
 GUESS_RIDGE = 10
 
 
@@ -25,20 +25,22 @@ class Model:
     """logits = scale * first + second + bias, where `second` is learned from the guesses.
 
     `on_island` says which classes have an example on each island of the graph, and `reached`
-    whether a node's island has any label.
+    whether a node's island has any label. A document has its best class, and any other whose logit
+    is above `threshold`. That is infinite unless some example has several classes.
     """
 
     ridge: Ridge
-    multilabel: bool
+    overlap: float
     on_island: NDArray[np.bool_]
     reached: NDArray[np.bool_]
     scale: float
     coefficients: Floats
     bias: Floats
+    threshold: float
 
     def probabilities(self, points: Points, allowed: NDArray[np.bool_]) -> Floats:
         """The less a document is like any example, the flatter. Only an `allowed` class can win."""
-        documents = view(points, self.multilabel)
+        documents = view(points, self.overlap)
         return self._finish(self.ridge.scores(documents), documents.H, points.familiar, allowed)
 
     def _finish(
@@ -46,17 +48,26 @@ class Model:
     ) -> Floats:
         logits = self.scale * first + H @ self.coefficients.astype(H.dtype) + self.bias
         ceiling = np.where(allowed, logits, logits.min()).max(axis=1, keepdims=True)
-        ceiling = np.minimum(ceiling, 0) if self.multilabel else ceiling
+        ceiling = np.minimum(ceiling, self.threshold)
         logits = np.where(allowed, logits, np.minimum(logits, ceiling - 1))
-        if self.multilabel:
-            return expit(logits)
-        answers, nearest = logits.argmax(axis=1), np.zeros(len(logits))
+        sureness = (self._nearness(H, logits.argmax(axis=1)) * familiar).clip(0.05)
+        best = softmax(logits * sureness[:, None], axis=1)
+        if np.isinf(self.threshold):
+            return best
+        each = expit(logits - self.threshold)
+        mixed = (1 - self.overlap) * best + self.overlap * each
+        # No class is less likely than it is to be one of several.
+        return np.maximum(mixed, np.minimum(each, _runner_up(each)[:, None]))
+
+    def _nearness(self, H: Floats, answers: Ints) -> Floats:
+        """Each document's greatest cosine with an example of its answer."""
+        nearest = np.zeros(len(H))
         for answer in np.unique(answers):
             examples = self.ridge.examples.H[self.ridge.Y[:, answer] > 0]
             rows = np.flatnonzero(answers == answer)
             for some in blocks(len(rows), len(examples)):
                 nearest[rows[some]] = (H[rows[some]] @ examples.T).max(axis=1, initial=0)
-        return softmax(logits * (nearest * familiar).clip(0.05)[:, None], axis=1)
+        return nearest
 
 
 def default_trust(n_guessed: int, n_labelled: int, n_classes: int) -> float:
@@ -65,22 +76,17 @@ def default_trust(n_guessed: int, n_labelled: int, n_classes: int) -> float:
 
 
 def learn(
-    graph: Graph,
-    labelled: Ints,
-    Y: Floats,
-    multilabel: bool = False,
-    *,
-    trust: float | None = None,
-    **kernel: Any,
+    graph: Graph, labelled: Ints, Y: Floats, *, trust: float | None = None, **kernel: Any
 ) -> tuple[Model, Floats]:
     """Fit to the nodes `labelled`, whose rows of Y hold their classes. Also every node's chances.
 
     `trust`, and the weights of the kernel's terms, can be set in order to measure their worth.
     """
-    documents = replace(view(graph.points, multilabel), **kernel)
+    overlap = class_overlap(Y)
+    documents = replace(view(graph.points, overlap), **kernel)
     reached = np.isin(graph.island, graph.island[labelled])
     if trust is None:
-        trust = default_trust(int(reached.sum()) - len(labelled), *Y.shape) / (1 + multilabel)
+        trust = default_trust(int(reached.sum()) - len(labelled), *Y.shape) / (1 + overlap)
     ridge = fit_ridge(documents[labelled], Y)
     scores = ridge.scores(documents)
     first, Z, H = (
@@ -89,12 +95,14 @@ def learn(
     given = np.searchsorted(np.flatnonzero(reached), labelled)
     # With few labels every score is small, so each is measured against a typical strong one.
     best = first.max(axis=1)
-    unit = np.quantile(best, 0.99) if multilabel else (best - first.mean(axis=1)).mean()
+    unit = (1 - overlap) * (best - first.mean(axis=1)).mean() + overlap * np.quantile(best, 0.99)
     scale = SHARPNESS / max(float(unit), 1e-6)
-    start = scale * first - SHARPNESS * THRESHOLD * multilabel
+    start = scale * first
 
     def guess(logits: Floats) -> Floats:
-        chances = expit(logits) if multilabel else softmax(logits, axis=1)
+        chances = softmax(logits, axis=1)
+        if overlap:
+            chances += overlap * (expit(logits - SHARPNESS * THRESHOLD) - chances)
         chances[given] = Y
         return chances
 
@@ -110,7 +118,18 @@ def learn(
         guesses = (guesses + guess(mixed + bias)) / 2
     on_island = np.zeros((graph.island.max() + 1, Y.shape[1]), dtype=bool)
     np.logical_or.at(on_island, graph.island[labelled], Y > 0)
-    model = Model(
-        ridge, multilabel, on_island, reached, (1 - trust) * scale, gain * coefficients, bias
-    )
+    threshold = _threshold(mixed + bias, Y)
+    scale, coefficients = (1 - trust) * scale, gain * coefficients
+    model = Model(ridge, overlap, on_island, reached, scale, coefficients, bias, threshold)
     return model, model._finish(scores, documents.H, graph.points.familiar, on_island[graph.island])
+
+
+def _threshold(logits: Floats, Y: Floats) -> float:
+    """The logit above which documents get a second class as often as the examples have one."""
+    if not (share := several_classes(Y).mean()):
+        return np.inf
+    return max(float(np.quantile(_runner_up(logits), 1 - share)), SHARPNESS * THRESHOLD)
+
+
+def _runner_up(scores: Floats) -> Floats:
+    return np.partition(scores, -2, axis=1)[:, -2]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ssl_lib.basics.checks import Floats, Ints, Matrix
 from ssl_lib.basics.linalg import unit_length
@@ -12,7 +13,7 @@ from ssl_lib.basics.work import progress
 from ssl_lib.estimators.classifier import GraphClassifier
 from ssl_lib.graph.documents import Graph
 from ssl_lib.graph.neighbors import index
-from ssl_lib.your_texts.answers import LabelSet
+from ssl_lib.your_texts.spelling import OTHER, LabelSet, label_key
 
 _FOLDS = 5
 _DOUBT = 0.4  # the lead of another class over the given one, at which a label is questioned
@@ -56,11 +57,9 @@ class Labeller:
                 self.model.label_distributions_ if new is None else self.model.predict_proba(new)
             )
             on = codes == 1 if self.several else codes[:, None] == np.arange(len(self.classes))
+            on = self._other_alone(on, scores)
             labels = [tuple(self.classes[c] for c in np.flatnonzero(row)) for row in on]
-            sure = (
-                np.where(on, scores, 1 - scores).min(axis=1) if self.several else scores.max(axis=1)
-            )
-            confidence = sure * on.any(axis=1)
+            confidence = np.where(on, scores, 1 - scores).min(axis=1) * on.any(axis=1)
         if len(self.examples):
             found = index(unit_length(self.X[self.examples])).search(1, unit_length(X)).tocoo()
             nearest[found.row], cosine[found.row] = self.examples[found.col], found.data
@@ -88,6 +87,12 @@ class Labeller:
                 other = np.where(own, 0, scores)
                 leads.append((other.max() - scores[own].max(), d, names[other.argmax()]))
         return {d: name for lead, d, name in sorted(leads, reverse=True) if lead > _DOUBT}
+
+    def _other_alone(self, on: NDArray[np.bool_], scores: Floats) -> NDArray[np.bool_]:
+        """Where `other` is one of several labels, only the best of them stays."""
+        other = [label_key(label) == OTHER for label in self.classes]
+        best = np.arange(len(other)) == scores.argmax(axis=1, keepdims=True)
+        return np.where(on[:, other].any(axis=1, keepdims=True), best, on)
 
     def _encode(self, given: Mapping[int, LabelSet]) -> Ints:
         code = {label: number for number, label in enumerate(self.classes)}
