@@ -219,7 +219,7 @@ accuracy = 100 * ablation.pivot(
 parts = [
     "no smoothing",
     "LSA vectors alone",
-    "no word beginnings",
+    "no stems",
     "no words in the kernel",
     "no cube in the kernel",
 ]

@@ -90,7 +90,7 @@ def variants(texts, truth, rng):
     yield "LSA vectors alone", latent, suggest(latent, Z), {}
     words = X[:, [not term.endswith("*") for term in encoder.get_feature_names_out()]]
     whole = ssl_lib.build_graph(words)
-    yield "no word beginnings", whole, suggest(whole, words), {}
+    yield "no stems", whole, suggest(whole, words), {}
 
     yield "random documents", graph, rng.permutation(len(truth))[:budget], {}
     H = graph.points.H

@@ -67,7 +67,8 @@ def load(name):
     classes = sorted(sizes.index[:10] if name == "reuters" else sizes.index)
     texts = list(compress(corpus.texts, ~corpus.train))
     wanted = "sentences" in settings.latents
-    embeddings = ssl_lib.TextEncoder(settings.model).fit_transform(texts) if wanted else None
+    encoder = ssl_lib.TextEncoder(settings.model, keep_boilerplate=True)  # as the words do
+    embeddings = encoder.fit_transform(texts) if wanted else None
     return ssl_lib.tokenize(texts), corpus.membership(classes)[~corpus.train], embeddings
 
 

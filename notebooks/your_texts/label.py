@@ -30,6 +30,7 @@ text_column = None  # by default the one called text, or else the one with clear
 id_column = None  # by default the one called id; with none, the rows are numbered
 table_format = "xlsx"  # or "csv"
 model = None  # a sentence encoder's name or folder; it needs the embeddings extra
+keep_boilerplate = False  # True if signatures and other repeated passages are to count
 
 # If the file cannot be read, the error says which of these to set.
 encoding = "utf-8"  # of the file, such as "cp1252"

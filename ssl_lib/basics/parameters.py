@@ -47,7 +47,7 @@ class Parameters(BaseModel):
                 f"Unknown parameter {', '.join(unknown)}. "
                 f"This notebook takes {', '.join(cls.model_fields)}"
             )
-        return cls(**{name: namespace[name] for name in cls.model_fields})
+        return cls(**{name: namespace[name] for name in cls.model_fields if name in namespace})
 
 
 def assigned_names(code: str) -> list[str]:

@@ -15,8 +15,8 @@ from ssl_lib.clustering.votes import Recipe
 from ssl_lib.estimators.linked import checked, cluster_counts, cluster_rows, start_of
 from ssl_lib.estimators.nodes import checked_vectors
 from ssl_lib.graph.documents import Graph, graph_for
-from ssl_lib.text.features import check_texts
 from ssl_lib.text.keywords import distinguishing_words
+from ssl_lib.text.words import check_texts
 
 if TYPE_CHECKING:
     import pandas as pd

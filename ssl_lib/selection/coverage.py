@@ -29,14 +29,17 @@ def cover(
         part = np.matmul(H[candidates[some]], weighted.T, out=offers[some])
         return np.square(np.maximum(part, 0, out=part), out=part).sum(axis=1)
 
-    gains = np.concatenate(in_threads(fill, blocks(*offers.shape), "Offers")) + 1
+    # A document that shares no word has no direction, but a label still settles it and its copies.
+    alone = (need * ~H.any(axis=1))[candidates] * len(witnesses) / max(len(H), 1)
+    gains = np.concatenate(in_threads(fill, blocks(*offers.shape), "Offers")) + alone + 1
     covered = (H[labelled] @ weighted.T).max(axis=0, initial=0) ** 2
     chosen: list[int] = []
     while len(chosen) < min(count, len(free)):
         # A gain can only fall, so an old value is a ceiling, and only the best needs an update.
         # Rounding lets the seed settle a tie, and not the last bits of the input.
         best = gains.argmax()
-        gains[best] = (np.maximum(offers[best], covered) - covered).sum().round(3)
+        gain = (np.maximum(offers[best], covered) - covered).sum() + alone[best]
+        gains[best] = gain.round(3)
         if gains.argmax() == best:
             chosen.append(candidates[best])
             covered, gains[best] = np.maximum(covered, offers[best]), -1

@@ -7,8 +7,10 @@ import regex
 from scipy import sparse
 
 from ssl_lib.basics.checks import Ints
-from ssl_lib.text.features import UNSPACED_RUN, count_words, tally
+from ssl_lib.text.boilerplate import find_boilerplate
+from ssl_lib.text.phrases import Phrases
 from ssl_lib.text.tokens import english_stop_words
+from ssl_lib.text.words import UNSPACED, split_words, tally
 
 _PIECE = regex.compile(r"\p{Han}{2,}|[\p{Katakana}ー]{2,}|\p{Hangul}{2,}")
 _LONGEST = 4  # characters; a longer run of Han is a phrase
@@ -19,9 +21,10 @@ def distinguishing_words(texts: Sequence[str], groups: Ints, n_words: int) -> li
 
     p is the share of the group's texts that have the word, and q that of the other texts.
     """
-    has, found = count_words(texts)
-    split, column = tally(map(_readable, found))
-    shown = list(column)
+    words = split_words(list(texts))
+    phrases = Phrases(words)
+    has = words.counts(~find_boilerplate(phrases).covers(phrases))
+    split, shown = tally(map(_readable, words.vocabulary))
     has = sparse.csr_array(has @ split > 0, dtype=np.float64)
     everywhere, listed = has.sum(axis=0), []
     for group in range(groups.max() + 1):
@@ -35,7 +38,7 @@ def distinguishing_words(texts: Sequence[str], groups: Ints, n_words: int) -> li
 
 def _readable(word: str) -> list[str]:
     """In Japanese, a change of script is the nearest thing to a space."""
-    if not UNSPACED_RUN.match(word):
+    if not UNSPACED.search(word):
         return [] if not any(map(str.isalpha, word)) or word in english_stop_words() else [word]
     shown = []
     for piece in _PIECE.findall(word) or ([] if regex.search(r"\p{Hiragana}", word) else [word]):

@@ -14,6 +14,7 @@ from ssl_lib.estimators.encoder import TextEncoder
 from ssl_lib.estimators.linked import suggest_pairs
 from ssl_lib.graph.documents import Graph, build_graph
 from ssl_lib.your_texts.arrivals import STILL_BLANK, Arrivals, with_newcomers
+from ssl_lib.your_texts.boilerplate_report import boilerplate_lines, boilerplate_section
 from ssl_lib.your_texts.cluster_report import Cluster, describe, progress, sections
 from ssl_lib.your_texts.documents import Documents, digest
 from ssl_lib.your_texts.extended import extended
@@ -53,7 +54,9 @@ class _Round:
 
     def run(self) -> Outcome:
         job, documents, results = self.job, self.documents, self.results
-        X = TextEncoder(job.model).fit_transform(documents.texts)
+        encoder = TextEncoder(job.model, keep_boilerplate=job.keep_boilerplate)
+        X = encoder.fit_transform(documents.texts)
+        self.lines += boilerplate_lines(encoder.boilerplate_)
         graph = build_graph(X)
         model = self._fit(X, graph, results.memory.get("n_clusters"))
         ids, names = self._identify(model)
@@ -72,6 +75,7 @@ class _Round:
         titles = {n: f"{n}: {c.name or excerpt(c.words, 30)}" for n, c in clusters.items()}
         groups = [titles.get(number, "") for number in ids.tolist()]
         parts = sections(documents, clusters, groups, model, broken) + gone_section(self.gone_notes)
+        parts += boilerplate_section(encoder.boilerplate_)
         marked = [d for link in answered for d in link.pair]
         page = report(
             f"Clusters of {job.source.name}", lines, parts, graph, documents.texts, groups, marked
@@ -98,7 +102,8 @@ class _Round:
         """
         memory, keys, job = self.results.memory, self.documents.keys, self.job
         pairs = [np.unique(np.sort(p), axis=0).tolist() for p in (self.must, self.cannot)]
-        method = [job.error_rate, job.model, version("ssl_lib")]  # an upgrade is a change too
+        # An upgrade is a change too.
+        method = [job.error_rate, job.model, job.keep_boilerplate, version("ssl_lib")]
         inputs = digest(json.dumps([keys, pairs, method]).encode())
         recount = job.n_clusters not in (None, memory.get("asked"))
         if inputs != memory.get("inputs") or recount:

@@ -13,6 +13,7 @@ from ssl_lib.your_texts import label_report
 from ssl_lib.your_texts.answers import Answer
 from ssl_lib.your_texts.arrivals import STILL_BLANK, Arrivals, with_newcomers
 from ssl_lib.your_texts.audit import judge, lottery
+from ssl_lib.your_texts.boilerplate_report import boilerplate_lines, boilerplate_section
 from ssl_lib.your_texts.documents import Documents, key_of
 from ssl_lib.your_texts.extended import extended
 from ssl_lib.your_texts.given import Given
@@ -51,8 +52,9 @@ class _Round:
 
     def run(self) -> Outcome:
         job, documents, given, final = self.job, self.documents, self.given, self.given.final
-        encoder = TextEncoder(job.model)
+        encoder = TextEncoder(job.model, keep_boilerplate=job.keep_boilerplate)
         X = encoder.fit_transform(documents.texts)
+        self.lines += boilerplate_lines(encoder.boilerplate_)
         labeller = Labeller(X, build_graph(X), given.examples)
         guesses = labeller.infer()
         order = [d for d in lottery(documents.keys[: documents.n_rows]) if documents.texts[d]]
@@ -71,7 +73,7 @@ class _Round:
             "; ".join(final[d].labels if d in final else labels)
             for d, labels in enumerate(guesses.labels)
         ]
-        sections += gone_section(given.gone_notes)
+        sections += gone_section(given.gone_notes) + boilerplate_section(encoder.boilerplate_)
         title = f"Labels for {job.source.name}"
         page = report(
             title, self.lines, sections, labeller.graph, documents.texts, groups, list(final)

@@ -24,6 +24,7 @@ class Job(Parameters):
     header_row: NonNegativeInt | None
     n_questions: int = Field(ge=0, le=MAX_QUESTIONS)
     model: str | None
+    keep_boilerplate: bool = False
     table_format: Literal["xlsx", "csv"]
 
     @property
@@ -50,7 +51,7 @@ class Job(Parameters):
 class LabelJob(Job):
     label_column: str | None
     label_separator: str | None = Field(min_length=1)
-    missing_labels: str | None
+    missing_labels: str | None = None
     audit: int = Field(ge=0, le=MAX_QUESTIONS)
     new_texts: Path | None
     new_sheet: str | None

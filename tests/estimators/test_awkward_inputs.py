@@ -27,7 +27,7 @@ def test_an_island_stays_unlabelled(a, b, nobody):
     assert model.predict(encoder.transform(["a lion"])).tolist() == [nobody]
 
 
-@pytest.mark.parametrize("empty", ["", "  ", "the and of", "12 ?!", None, np.nan])
+@pytest.mark.parametrize("empty", ["", "  ", "<p> </p>", "?!", None, np.nan])
 def test_an_empty_document_keeps_its_row_and_is_never_suggested(empty):
     encoder, model = fitted([empty, *FOUR], [None, "refund", None, "card", None])
     assert model.transduction_.tolist() == [None, "refund", "refund", "card", "card"]

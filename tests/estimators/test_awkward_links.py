@@ -141,7 +141,7 @@ def test_no_links_is_plain_clustering():
 
 
 def test_an_empty_document_has_no_cluster_unless_a_link_gives_it_one():
-    X = TextEncoder().fit_transform(["", *HEADLINES, "the and"])
+    X = TextEncoder().fit_transform(["", *HEADLINES, "..."])
     assert cluster(X, 2).tolist() == [-1, 0, 0, 0, 1, 1, 1, -1]
     labels = cluster(X, 2, must_link=[(0, 6)])
     assert (labels[0], labels[7]) == (labels[6], -1)

@@ -1,39 +1,48 @@
 import pickle
 import re
+from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 from sklearn.utils import estimator_checks
 
 from ssl_lib import CorpusUnavailableError, GraphClassifier, TextEncoder, suggest_labels
 from ssl_lib.text.download import Source, locate, read_archive
+from ssl_lib.text.terms import stem
 from ssl_lib.text.tokens import english_stop_words
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def test_it_agrees_with_scikit_learn_given_the_same_terms(news):
-    def terms(text):
-        words = set_aside(re.findall("[a-z0-9]{2,}", text.lower()))
-        return [term for word in words for term in (word, word[:5] + "*")]
+def test_it_agrees_with_the_weights_written_out(news):
+    short = ["not the wheat", "the wheat is not oil", "oil 404"]
+    texts = [" ".join(re.findall("[a-z]+", text.lower())) for text in news[0][:40]] + short
+    stop, rows = english_stop_words(), []
+    for words in map(str.split, texts):
+        stems = [stem(word) for word in words if word not in stop and word != "404"]
+        row = {term: 1 + np.log(count) for term, count in Counter(words + stems).items()}
+        for term in stop & row.keys():
+            row[term] *= np.sqrt(2) / (1 + (len(words) / 15) ** 2)
+        if len(words) < 20:
+            pairs = Counter(map(" ".join, pairwise(words)))
+            row |= {pair: count * (1 - len(words) / 20) / 2 for pair, count in pairs.items()}
+        rows.append(row)
+    table = pd.DataFrame(rows).fillna(0)
+    df = ((table > 0).sum() + 5 * table.columns.isin(stop)).clip(upper=len(texts))
+    expected = normalize(table * (0.5 + np.log((1 + len(texts)) / df)))
 
-    def set_aside(words):
-        return [w for w in words if w not in english_stop_words() and not w.isdigit()]
-
-    theirs = TfidfVectorizer(analyzer=terms, sublinear_tf=True, smooth_idf=False).fit(news[0])
-    theirs.idf_ = theirs.idf_ - 0.5 + np.log(133 / 132)
-    encoder = TextEncoder().fit(pd.Series(news[0]))
-    seen = [encoder.vocabulary_[term] for term in theirs.get_feature_names_out()]
-    assert_array_equal(encoder.get_feature_names_out()[seen], theirs.get_feature_names_out())
-    assert encoder.transform([]).shape == (0, len(encoder.get_feature_names_out()))
-    assert_allclose(
-        encoder.transform(news[0]).toarray()[:, seen], theirs.transform(news[0]).toarray()
-    )
-    assert_allclose(news[1].toarray(), encoder.transform(iter(news[0])).toarray())
+    encoder = TextEncoder(keep_boilerplate=True)
+    X = encoder.fit_transform(pd.Series(texts)).toarray()
+    seen = [encoder.vocabulary_[term] for term in table.columns]
+    assert_array_equal(encoder.get_feature_names_out()[seen], table.columns)
+    assert_allclose(X[:, seen], expected)
+    assert_allclose(encoder.transform(iter(texts)).toarray(), X)
+    assert encoder.transform([]).shape == (0, X.shape[1])
 
 
 @pytest.mark.parametrize(
@@ -55,13 +64,13 @@ def test_any_language(texts):
     assert model.transduction_.tolist() == ["a", "a", "b", "b"]
 
 
-def test_stop_words_count_only_among_many_short_texts():
-    texts = [f"why was card{i} not accepted" for i in range(300)]
-    assert "not" not in TextEncoder().fit(texts[:20]).vocabulary_
-    assert "not" not in TextEncoder().fit(text * 10 for text in texts).vocabulary_
-    encoder = TextEncoder().fit(texts)
-    assert "not" in encoder.vocabulary_
-    assert encoder.transform(["why not", "why not xylophone"]).nnz == 0
+class PolarsTable:
+    """Like a polars table, it has a shape but no `ndim`, and iterates over its columns."""
+
+    shape = (2, 1)
+
+    def __iter__(self):
+        return iter([np.array(["a b", "c d"])])
 
 
 @pytest.mark.parametrize(
@@ -69,9 +78,10 @@ def test_stop_words_count_only_among_many_short_texts():
     [
         ("one text", "not one string"),
         (pd.DataFrame({"text": ["a b"]}), "single column"),
+        (PolarsTable(), "single column"),
         (["fine", 7], "Row 1"),
         (["fine", ["a", "b"]], "Row 1"),
-        (["", "the"], "No text has a word"),
+        (["", "?"], "No text has a word"),
         ([], "No text has a word"),
     ],
 )
@@ -107,18 +117,18 @@ def test_japanese_news(reveal):
     # The first two lines and the footers give the class away.
     X = TextEncoder().fit_transform(a.split("\n", 2)[2][:600] for a in articles.values())
     truth = np.array([name.split("/")[1] for name in articles], dtype=object)
-    model = GraphClassifier().fit(X, reveal(truth, suggest_labels(X, 18)))
-    assert np.mean(model.transduction_ == truth) > 0.6  # chance is 0.11
+    model = GraphClassifier().fit(X, reveal(truth, suggest_labels(X, 20)))
+    assert np.mean(model.transduction_ == truth) > 0.8  # chance is 0.11
 
 
-def test_a_sentence_encoder_with_its_cache(tmp_path, capsys):
+def test_a_sentence_encoder_with_its_cache(news, tmp_path, capsys):
     library = pytest.importorskip("sentence_transformers", reason="needs `make env-studies`")
     try:
         theirs = library.SentenceTransformer(MODEL)
     except OSError:
         pytest.skip(f"{MODEL} could not be downloaded")
     texts, cache = (
-        ["crude output climbs", "", "petroleum production rises", "the of"],
+        ["crude output climbs", "", "petroleum production rises", "..."],
         tmp_path / "cache",
     )
     encoder = TextEncoder(MODEL, cache=cache)
@@ -131,6 +141,10 @@ def test_a_sentence_encoder_with_its_cache(tmp_path, capsys):
     assert_array_equal(pickle.loads(pickle.dumps(encoder)).transform(texts[::-1]), X[::-1])
     assert "Encoding" not in capsys.readouterr().err
     assert b"petroleum" not in next(cache.iterdir()).read_bytes()
+
+    signed = [f"{text}\nSent from my phone" for text in news[0][::6]]
+    plain = TextEncoder(MODEL, cache=cache).fit_transform(news[0][::6])
+    assert_allclose(TextEncoder(MODEL, cache=cache).fit_transform(signed), plain, atol=1e-5)
 
     next(theirs.parameters()).data *= 2
     theirs.save(str(tmp_path / "retrained"))

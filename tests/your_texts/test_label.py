@@ -169,8 +169,9 @@ def test_an_excel_table_keeps_its_dates_numbers_and_blank_cells(desk):
     given.loc[3, "sum"], given["label"] = None, ["a", "b"] + [None] * (len(given) - 2)
     given.to_excel(desk.file.with_suffix(".xlsx"), index=False)
     desk.label(texts=desk.file.with_suffix(".xlsx"))
-    back = pd.read_excel(desk.work / "news_labelled.xlsx").iloc[:, :4]
-    pd.testing.assert_frame_equal(back, pd.read_excel(desk.file.with_suffix(".xlsx")))
+    back = pd.read_excel(desk.work / "news_labelled.xlsx", engine="openpyxl").iloc[:, :4]
+    given = pd.read_excel(desk.file.with_suffix(".xlsx"), engine="openpyxl")
+    pd.testing.assert_frame_equal(back, given)
 
 
 def test_next_weeks_file_is_labelled_and_the_strange_is_flagged(begun, tmp_path):

@@ -1,0 +1,85 @@
+"""Shingling: the phrases of some texts, each with a hash by which its repeats are found."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssl_lib.basics.checks import Ints
+from ssl_lib.text.words import Mask, Words, ranges
+
+RUN = 8  # words
+SHORTEST_ENDING = 4
+_VARIABLE = re.compile(
+    r"[a-z-]*\d|([ap]m|mon|tue|wed|thu|fri|sat|sun|(mon|tues|wednes|thurs|fri|satur|sun)day|"
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|"
+    r"nov(ember)?|dec(ember)?)$"
+)
+
+Hashes = NDArray[np.uint64]
+
+
+class Phrases:
+    """A phrase is a run of RUN words within a line, a shorter line, or a text's last few words.
+
+    Phrase i covers the words from `starts[i]` up to `ends[i]`. A hash is the sum of its words'
+    hashes, so that one running sum gives them all. Numbers, codes and the parts of a date
+    all count as one word, since they vary within an automatic reply.
+    """
+
+    def __init__(self, words: Words) -> None:
+        import pandas as pd
+
+        self.words = words
+        self.is_variable = np.array(list(map(_VARIABLE.match, words.vocabulary)), dtype=bool)
+        spelt = np.where(self.is_variable, "0", np.array(words.vocabulary, dtype=object))
+        self._sums = np.zeros(len(words.word) + 1, np.uint64)
+        np.cumsum(pd.util.hash_array(spelt, categorize=False)[words.word], out=self._sums[1:])
+
+        in_lines, endings = _runs(words), _endings(words)
+        self.starts, self.ends = np.hstack([in_lines, endings])
+        self.is_ending = np.arange(len(self.starts)) >= in_lines.shape[1]
+        self.hashes = self._hash(self.starts, self.ends) + self.is_ending
+        self.text_hashes = self._hash(words.starts[:-1], words.starts[1:])
+
+    def words_in(self, phrases: Ints) -> Mask:
+        """Whether each word lies in one of these phrases."""
+        starts, ends = self.starts[phrases], self.ends[phrases]
+        covered = np.zeros(len(self.words.word), dtype=bool)
+        covered[ranges(starts, ends - starts)] = True
+        return covered
+
+    def passages(self, covered: Mask) -> dict[str, int]:
+        """Each unbroken passage of covered words as typed, and its count: the commonest first."""
+        text = np.where(covered, self.words.text, -1)
+        starts = np.flatnonzero(covered & (np.diff(text, prepend=-1) != 0))
+        ends = np.flatnonzero(covered & (np.diff(text, append=-1) != 0)) + 1
+        hashes = self._hash(starts, ends)
+        _, first, counts = np.unique(hashes, return_index=True, return_counts=True)
+        order = np.lexsort([first, -counts])
+        return {
+            self.words.typed(np.arange(starts[i], ends[i])): count
+            for i, count in zip(first[order], counts[order].tolist(), strict=True)
+        }
+
+    def _hash(self, starts: Ints, ends: Ints) -> Hashes:
+        return self._sums[ends] - self._sums[starts]
+
+
+def _runs(words: Words) -> Ints:
+    """The starts and the ends of the phrases within lines."""
+    line_starts = np.flatnonzero(np.diff(words.line, prepend=-1))
+    line_lengths = np.diff(line_starts, append=len(words.word))
+    per_line = np.maximum(line_lengths - RUN + 1, 1)
+    starts = ranges(line_starts, per_line)
+    return np.array([starts, starts + np.minimum(line_lengths, RUN).repeat(per_line)], np.int32)
+
+
+def _endings(words: Words) -> Ints:
+    """The same for endings that are part of a line, as a signature is once line breaks are lost."""
+    found = []
+    for size in range(SHORTEST_ENDING, RUN):
+        ends = words.starts[1:][words.lengths > size]
+        ends = ends[words.line[ends - size - 1] == words.line[ends - 1]]
+        found.append([ends - size, ends])
+    return np.hstack(found).astype(np.int32)
