@@ -14,6 +14,8 @@ _ABSTRACTS = ("AB", "N2", "%X")
 _OUTSIDE_RECORDS = ("FN", "VR", "ER", "EF")
 _RECORD_NUMBER = re.compile(r"<\d+>|Record #\d+ of \d+")
 _BIBTEX = re.compile(r"^@\w+\s*\{[^,\n]*,\s*\w+\s*=", re.MULTILINE)
+_NAMED_ABSTRACT = re.compile(r"^abstract ?:", re.MULTILINE | re.IGNORECASE)
+_NAMED_FIELD = re.compile(r"^(title|authors?|source|year) ?:", re.MULTILINE | re.IGNORECASE)
 _HEAD = 2000  # characters within which the first record begins
 
 
@@ -29,28 +31,24 @@ class Style:
 _STYLES = (
     # RIS
     Style(r"TY\s+[-–]\s", r"([A-Z][A-Z\d])\s+[-–](\s.*|)"),
-    # MEDLINE and Ovid
-    Style(r"PMID- |(VN|UI|TI|T1|AU)  - ", r"([A-Z][A-Z\d]{1,3}) *-( .*|)", {"PMID": "id"}),
+    # MEDLINE, Ovid and kin
+    Style(r"PMID- |(VN|UI|TI|T1|AU)(  )?- ", r"([A-Z][A-Z\d]{1,3}) *-( .*|)", {"PMID": "id"}),
     # Web of Science
     Style(r"PT [A-Z] *$", r"([A-Z][A-Z\d])( .*|)", {"UT": "id", "ID": "Keywords Plus"}),
     # RefWorks
     Style(r"RT (Journal|Book|Conference|Dissertation|Report|Generic)", r"([A-Z][A-Z\d])( .*|)"),
     # EndNote
     Style(r"%0 ", r"(%\S)( .*|)"),
-    # The Cochrane Library
-    Style(r"ID: C[DN]", r"([A-Z]{2,3}):( .*|)"),
+    # The Cochrane Library and kin
+    Style(r"ID: C[DN]|TI: ", r"([A-Z]{2,3}):( .*|)"),
 )
 _OPENINGS = [(re.compile(f"^(?:{style.opening})", re.MULTILINE), style) for style in _STYLES]
 
 
 def read_bibliography(path: Path, content: str) -> Table | None:
     """A row for each record, whose text is its title and abstract. None for any other content."""
-    if _BIBTEX.search(content, endpos=_HEAD):
-        raise ValueError(
-            f"{path} is BibTeX, which cannot be read. Export the references as RIS or CSV. "
-            'For a document on each line, set `separator` to "none"'
-        )
     if not (style := _style(content)):
+        _refuse_other_styles(path, content)
         return None
     records = dict(within_limit(_records(content, style), path))
     tags = list(dict.fromkeys(tag for record in records.values() for tag in record))
@@ -67,13 +65,28 @@ def count_records(content: str) -> int:
 
 
 def _style(content: str) -> Style | None:
-    """The style whose opening line comes early, if a title or an abstract is tagged in it too."""
+    """The style whose opening line comes early, if most of its records have a text and more."""
     for opening, style in _OPENINGS:
         if opening.search(content, endpos=_HEAD):
-            tags = {tag for _, tag, _ in _fields(content[: 100 * _HEAD], style)}
-            if len(tags) > 1 and tags & {*_TITLES, *_ABSTRACTS}:
+            records = [record for _, record in _records(content[: 100 * _HEAD], style)]
+            whole = [record for record in records if len(record) > 1 and _text(record)]
+            if whole and 2 * len(whole) >= len(records):
                 return style
     return None
+
+
+def _refuse_other_styles(path: Path, content: str) -> None:
+    """Line by line, each of their records would become several documents."""
+    if _BIBTEX.search(content, endpos=_HEAD):
+        kind = "BibTeX"
+    elif all(len(tag.findall(content)) > 1 for tag in (_NAMED_ABSTRACT, _NAMED_FIELD)):
+        kind = 'a bibliography with lines such as "Abstract: …"'
+    else:
+        return
+    raise ValueError(
+        f"{path} is {kind}, which cannot be read. Export the references as RIS or CSV. "
+        'For a document on each line, set `separator` to "none"'
+    )
 
 
 def _text(record: dict[str, str]) -> str:

@@ -67,8 +67,10 @@ def read_excel(path: Path, sheet: str | None, wanted: str, header_row: int | Non
         return Table(path, [], [], [], [])
     found = find_header(path, head, wanted, header_row)
     header = rows.index(head[found]) if found >= 0 else -1
-    _fill_merged(rows[max(header, 0) :], layout)
+    _fill_merged(rows[header + 1 :], layout)
     table = _without_errors(tabulate(path, rows, header))
+    if header >= 0:
+        table = _without_lower_header(table, rows[header], layout)
     hidden = frozenset(column for column in layout.hidden if column < len(table.columns))
     return replace(table, sheet=name, hidden=hidden, notes=table.notes + notes)
 
@@ -161,6 +163,13 @@ def _fill_merged(rows: list[Row], layout: Layout) -> None:
         if covered and covered[0].position == top and column < len(covered[0].cells):
             for row in covered[1:]:
                 row.cells[column] = covered[0].cells[column]
+
+
+def _without_lower_header(table: Table, header: Row, layout: Layout) -> Table:
+    """A header of several rows shows its height by its first name, which is merged down."""
+    first = next(i for i, cell in enumerate(header.cells) if cell.strip())
+    bottom, _ = dict(layout.merged).get((header.position, first), (header.position, first))
+    return table.without(range(bisect_left(table.positions, bottom - header.position)))
 
 
 def _without_errors(table: Table) -> Table:

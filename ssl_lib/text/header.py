@@ -11,7 +11,7 @@ HEAD = 60  # the rows among which the header is sought
 _TITLES = 12  # below this row, a cell that says "text" after a full row is data
 USUAL_NAMES = re.compile(
     "(text|abstract|answer|body|comment|content|description|document|feedback|message|question|"
-    "response|review|sentence|ticket)s?|本文|テキスト|回答|内容|コメント"
+    "reply|response|review|sentence|ticket|verbatim)s?|本文|テキスト|回答|内容|コメント"
 )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 
 from ssl_lib.text.table import Table, plain
@@ -11,20 +11,41 @@ _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']""")  # Qualtrics
 _OPEN_ENDED = "open-ended response"  # SurveyMonkey
 _QUESTION_NUMBER = re.compile(r"(q|qid|v|question ?)\d[\w.#]*", re.IGNORECASE)
 _CODE = re.compile(r"R_\w+|\S*\d\S*( [\d:.]+( ?[AP]M)?)?")  # an id, a number or a time
+_PHRASE = re.compile(r"\w \w|[a-z][A-Z]")  # two words, or StartDate
+_RESPONSE_ID = re.compile("(response|respondent|participant|record)id")
+_ASKING = re.compile(r"[?？؟]|:\s*$|^(Please|Describe|Explain|Rate|Tell us) \w")
 _COMPARED = 200  # rows that show what a column's answers are like
 
 
 @dataclass
 class _Signs:
-    """The cells of a first row which suggest that it describes the columns."""
+    """What suggests that a first row describes the columns. Any one sign may be an odd answer."""
 
     echoes: int = 0  # "Start Date" under StartDate
-    questions: int = 0  # "What would you change?" under Q1
-    above_codes: int = 0  # such words, in a column of ids, numbers or times
+    above_codes: set[str] = field(default_factory=set)  # phrases over ids, numbers or times
+    questions: int = 0  # "What would you change?", where few answers ask anything
+    numbered: int = 0  # those of the questions that stand under a name such as Q1
+
+    @property
+    def strong(self) -> int:
+        return self.echoes + len(self.above_codes) + self.numbered
+
+    @property
+    def possible(self) -> bool:
+        return self.strong > 0 and self.questions > 0
 
     @property
     def certain(self) -> bool:
-        return self.above_codes > 0 or self.echoes + self.questions > 1
+        return self.strong > 1 or (self.possible and self.questions > 1)
+
+    def add(self, name: str, cell: str, answers: list[str]) -> None:
+        echo = _echoes(name, cell)
+        self.echoes += echo
+        if _are_codes(answers) and (echo or plain(name) == "id" or _PHRASE.search(cell)):
+            self.above_codes.add(cell)
+        if _asks(cell) and 2 * sum(map(_asks, answers)) <= len(answers):
+            self.questions += 1
+            self.numbered += bool(_QUESTION_NUMBER.fullmatch(name))
 
 
 def is_survey_header(names: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -66,12 +87,13 @@ def _marked_rows(names: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
         return 0
     first = dict(zip(map(_letters, names), rows[0], strict=False))
     no_respondent = first.get("respondentid") == first.get("collectorid") == ""
-    return int(no_respondent or _OPEN_ENDED in map(plain, rows[0]))
+    open_ended = [i for i, row in enumerate(rows[:2]) if _OPEN_ENDED in map(plain, row)]
+    return int(no_respondent or open_ended == [0])
 
 
 def _begins_with_wording(table: Table, header_row: int | None) -> bool:
     signs = _signs(table.columns, table.rows)
-    if signs.questions and not signs.certain and header_row is None:
+    if signs.possible and not signs.certain and header_row is None:
         raise ValueError(
             f"{table.path}, {table.places[0]}, could be a survey's question or its first answer. "
             "Set `header_row` to that row if it is the question, or else to the row above"
@@ -80,27 +102,30 @@ def _begins_with_wording(table: Table, header_row: int | None) -> bool:
 
 
 def _signs(names: Sequence[str], rows: Sequence[Sequence[str]]) -> _Signs:
+    """No sign at all, if any cell of the first row is like the answers below it."""
+    others = [row for row in rows[1:_COMPARED] if row not in (names, rows[0])]
     signs = _Signs()
-    if len(rows) < 2:
+    if not others:
         return signs
-    for name, cell, *below in zip_longest(names, *rows[:_COMPARED], fillvalue=""):
+    for name, cell, *below in zip_longest(names, rows[0], *others, fillvalue=""):
         answers = list(filter(None, below))
-        if cell in answers:
-            continue
-        holds_name = bool(_letters(name)) and _letters(name) in _letters(cell)
-        echo = holds_name and _letters(name) == _letters(cell)
-        if answers and all(map(_CODE.fullmatch, answers)):
-            if _CODE.fullmatch(cell) and not echo:
-                return _Signs()  # it has an id or a number, as the answers do
-            signs.above_codes += holds_name or _asks(cell)
-        signs.echoes += echo
-        if _QUESTION_NUMBER.fullmatch(name) and _asks(cell):
-            signs.questions += 2 * sum(map(_asks, answers)) <= len(answers)
+        if cell in answers or (_are_codes([cell, *answers]) and not _echoes(name, cell)):
+            return _Signs()
+        signs.add(name, cell, answers)
     return signs
 
 
+def _echoes(name: str, cell: str) -> bool:
+    letters = _letters(cell)
+    return bool(letters) and (letters == _letters(name) or bool(_RESPONSE_ID.fullmatch(letters)))
+
+
+def _are_codes(cells: list[str]) -> bool:
+    return bool(cells) and all(map(_CODE.fullmatch, cells))
+
+
 def _asks(cell: str) -> bool:
-    return bool(re.search(r"[?？؟]|:\s*$|^Please \w+ ", cell)) and len(cell) > 5
+    return bool(_ASKING.search(cell)) and len(cell) > 5
 
 
 def _letters(name: str) -> str:

@@ -35,6 +35,10 @@ IMPORT_IDS = '"{""ImportId"":""_recordId""}","{""ImportId"":""QID1_TEXT""}"'
         (["StartDate,Q1", "Start Date,Tell us more"], "2026-05-0{n} 10:00:00,{text}"),
         (["Q1,Q2", "How old are you?,What would you change?"], "3{n},{text}"),
         (["Q1,Q2", "Your town?,What would you change?"], "Oslo,{text}"),
+        (["Q1,Q2", "Rate us from 1 to 5,Describe your problem."], "{n},{text}"),
+        (["V1,Q1", "ResponseID,Comments"], "R_{n},{text}"),
+        (["nps,why", "Would you recommend us?,What is the reason?"], "{n},{text}"),
+        (["id,score,feedback", "Case number,Overall score,Your remarks"], "{n},5,{text}"),
         (["Respondent ID,What would you change?", ",Open-Ended Response"], "{n},{text}"),
         (["Respondent ID,Collector ID,Warum?", ",,Offene Antwort"], "{n},7,{text}"),
         (
@@ -55,6 +59,11 @@ def test_a_surveys_further_headers_are_no_documents(read, header, form):
         ["id,Q1", "1,Why is it so slow?", "2,fine by me", "3,no complaints at all"],
         ["age,Q1", "unknown,it is far too slow", "31,fine by me", "45,no complaints at all"],
         ["age,text", ",Where is my card?", "31,fine by me", "45,no complaints"],
+        ["order,text", "no order,it never came", "31,fine by me", "45,no complaints"],
+        ["version,text", "latest version,it crashes", "1.2,fine by me", "1.3,no complaints"],
+        ["age,zip,text", "not given,not given,too slow", "31,10115,fine", "45,20095,good"],
+        ["v1,v2", "ham,Are you coming tonight?", "spam,win a prize", "ham,see you"],
+        ["kind,text", *(f"Open-Ended Response,{text}" for text in ANSWERS)],
         ["label,text", "label,it came off", "box,it was torn", "box,it was wet"],
         ["spam,urgent,text", "spam,urgent,buy now", "spam,,cheap", ",urgent,help"],
         ["Q1,Q2", "Why?,Where is my card?", "Why?,When will it come?", "No,Is it free?"],
@@ -62,6 +71,12 @@ def test_a_surveys_further_headers_are_no_documents(read, header, form):
 )
 def test_a_first_answer_is_not_taken_for_a_header(read, lines):
     assert len(read(lines, text_column=lines[0].split(",")[-1])) == 3
+
+
+@pytest.mark.parametrize(("name", "cell"), [("id", ""), ("age", "about forty")])
+def test_one_sign_of_a_header_loses_no_row(read, name, cell):
+    with pytest.raises(ValueError, match=r"line 2, could be.*`header_row`"):
+        read([f"{name},comment", f"{cell},What could be better?", *answered("{n},{text}")])
 
 
 def test_a_row_that_could_be_question_or_answer(read):
@@ -123,6 +138,8 @@ BIBLIOGRAPHIES = {
     "a.enw": "%0 Journal Article\n%T {}\n%X Cells DNA - divide\n",
     "refworks.txt": "RT Journal Article\nT1 {}\nAB Cells DNA - divide\n",
     "ovid.txt": "<1>\nUI  - 1\nTI  - {}\nAB  - Cells DNA - divide\n",
+    "dashes.txt": "TI- {}\nAU- A\nAB- Cells DNA - divide\n",
+    "colons.txt": "TI: {}\nAU: A\nAB: Cells DNA - divide\n",
     "cochrane.txt": "Record #1 of 2\nID: CN-1\nTI: {}\nAB: Cells DNA - divide\n",
 }
 
@@ -142,8 +159,15 @@ def test_a_bibliographys_tags_are_columns(read):
     assert len(read(lines, "a.txt", separator="none")) == 6
 
 
-def test_lines_that_only_begin_like_tags(read):
-    lines = ["TY - thanks a lot", "OK - will do", "RT Great news", "AB testing works"]
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["TY - thanks a lot", "OK - will do", "RT Great news", "AB testing works"],
+        ["RT Report is out", "AB testing works", "RT Good", "OK then", "RT Bad", "NO way"],
+        ["Abstract: mice run", "Abstract: yeast grows", "Cells divide"],
+    ],
+)
+def test_lines_that_only_begin_like_tags(read, lines):
     assert read(lines, "a.txt").texts == lines
 
 
@@ -153,6 +177,8 @@ def test_bibliographies_that_are_refused(read, tmp_path):
         read_texts(tmp_path)
     with pytest.raises(ValueError, match=r"BibTeX.*RIS"):
         read(["@article{key,", "  title = {Mice}", "}"], "a.txt")
+    with pytest.raises(ValueError, match=r"is a bibliography.*RIS"):
+        read(["Title: Mice", "Abstract: They run", ""] * 2, "a.txt")
 
 
 @pytest.mark.parametrize("indent", [None, 2])

@@ -103,6 +103,15 @@ def test_a_merged_title_or_header_is_no_document(book, save):
     assert read_texts(save(book)).texts == ["one", "two", "three", "four"]
 
 
+def test_the_second_row_of_a_header_with_a_group_of_columns_is_no_document(save):
+    book = openpyxl.Workbook()
+    for row in [["text", "scores"], [None, "speed", "price"], ["one", 1, 2], ["two", 3, 4]]:
+        book.active.append(row)
+    for cells in ("A1:A2", "B1:C1"):
+        book.active.merge_cells(cells)
+    assert read_texts(save(book)).texts == ["one", "two"]
+
+
 def test_a_hidden_column_is_not_taken_for_the_texts(save):
     book = openpyxl.Workbook()
     book.active.append(["private", "comment"])
