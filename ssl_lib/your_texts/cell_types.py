@@ -49,9 +49,10 @@ def _numbers(cells: set[str], separator: str) -> dict[str, Typed]:
     typed = {}
     for found in parsed:
         cell, decimals = found[0], found[3] or ""
-        value = float(cell.replace(",", ".")) if decimals else int(cell)
-        if len((found[1] + decimals).lstrip("0")) > _DIGITS or (cell[0] == "-" and not value):
+        digits = (found[1] + decimals).lstrip("0")
+        if len(digits) > _DIGITS or (cell[0] == "-" and not digits):
             return {}
+        value = float(cell.replace(",", ".")) if decimals else int(cell)
         typed[cell] = Typed.of(cell, value, f"0.{'0' * len(decimals)}" if decimals else "0")
     return typed
 
@@ -91,9 +92,9 @@ def _read_dates(cells: set[str], day: str) -> dict[str, Typed]:
 
 def _time_form(cell: str) -> str:
     """The only one of `_TIMES` that could fit."""
-    seconds = ":%S" if cell.count(":") > 1 else ""
     if ":" not in cell:
         return ""
+    seconds = ":%S" if cell.count(":") > 1 else ""
     if cell.endswith("M"):
         return f" %I:%M{seconds} %p"
     return f"T%H:%M{seconds}" if "T" in cell else f" %H:%M{seconds}"

@@ -1,5 +1,6 @@
 """Cells such as NA, which may be a class, and more often mean that there is no label."""
 
+import re
 from collections.abc import Iterable, Set
 
 from ssl_lib.your_texts.sheets import refuse
@@ -8,14 +9,16 @@ from ssl_lib.your_texts.spelling import Spelling, label_key
 # What programs write for a missing value, and what people type when they do not know.
 ON_A_SHEET = frozenset(
     {"na", "<na>", "nan", "nat", "null", "(null)", "undefined", "\\n", "[]", "{}", "(blank)"}
-    | {"#n/a", "#na", "#nv", "#null!", "#ref!", "#value!", "#name?", "#div/0!", "#num!", "#error!"}
     | {"?", "??", "???", "-", "--", "---", ".", "...", "_"}
 )
 # Typed in answer to a question, these are classes. In a column of the file, they may be filling.
 IN_A_FILE = ON_A_SHEET | (
     {"-1", "-9", "-99", "-999", "-9999", "n/a", "n.a.", "none", "nil", "missing", "unknown"}
     | {"blank", "empty", "unlabelled", "unlabeled", "no label", "unassigned", "tbd", "todo"}
+    | {"n.a", "not labelled", "not labeled", "to be labelled", "to be labeled", "to do"}
 )
+# A spreadsheet's error, in any of its languages: #N/A, #N/D, #REF!, #WERT!, #NAME?
+_ERROR = re.compile(r"#(n/\w|n[av]|[\w/¡¿]+[!?])|err:\d+")
 
 
 def likely_markers(
@@ -27,8 +30,9 @@ def likely_markers(
         first.setdefault(cell, where)
     found: dict[str, str] = {}
     for cell, where in first.items():
-        for key in markers & set(map(label_key, spelling.parts(cell))):
-            found.setdefault(spelling.usual[key], where)
+        for key in map(label_key, spelling.parts(cell)):
+            if key in markers or _ERROR.fullmatch(key):
+                found.setdefault(spelling.usual[key], where)
     return found
 
 

@@ -9,6 +9,7 @@ from ssl_lib.text.reading import Texts
 from ssl_lib.your_texts.documents import Documents, digest
 
 Memory = Mapping[str, Any]
+_STOCK_ANSWERS = 20  # so few distinct texts may be the choices that several questions offer
 
 
 class Source:
@@ -40,14 +41,15 @@ class Source:
         )
 
     def _continues(self, memory: Memory) -> bool:
+        known = _known_keys(memory)
+        shared = len(known.intersection(self.keys))
         if record := memory.get("source"):
             if record["place"] == self.place or record["digest"] == self._digest(record["n_rows"]):
                 return True
             # Two questions of a survey may share most of their answers, and their results a name.
             if _stem(record["place"]) == _stem(self.place):
-                return False
-        known = _known_keys(memory)
-        return 2 * len(known.intersection(self.keys)) >= len(known)
+                return len(known) > _STOCK_ANSWERS and shared >= 0.9 * len(known)
+        return shared >= 0.5 * len(known)
 
     def _digest(self, n_rows: int) -> str:
         """Of the first rows, in any order. It outlasts a new name or format, and added rows."""

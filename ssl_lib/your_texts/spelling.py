@@ -21,11 +21,11 @@ _ENTITY = re.compile(r"&(?:amp;)*(#\d+;|#x[\da-f]+;|\w+;)", re.IGNORECASE)
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _LOOKALIKES = str.maketrans("ı’‘‐–—−", "i''----")
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)\.0+")
-_BRACKETED = re.compile(r"c?([\[({].*[\])}])", re.DOTALL)  # R writes c("a", "b")
+_BRACKETED = re.compile(r"c?(\[.*\]|\(.*\)|\{.*\})", re.DOTALL)  # R writes c("a", "b")
 # A label with one of these marks is queried if any piece between them is a label too.
 _LIST_MARKS = (",", "、", "|", "#")
 # Ordinary names hold these as well, so every piece must be a label.
-_JOINING_MARKS = ("/", "\\", "+", "&", " and ", "\n", "\t", "・")
+_JOINING_MARKS = ("/", "\\", "+", "&", " and ", ":", " - ", "\n", "\t", "・")
 
 
 @lru_cache(4096)
@@ -111,7 +111,7 @@ class Spelling:
     def _label_within(self, label: str, mark: str) -> str | None:
         """A label among the pieces that the mark would make, if it seems to part labels."""
         pieces = unicodedata.normalize("NFKC", label).casefold().split(mark)
-        pieces = [label_key(piece) for piece in pieces if piece.strip()]
+        pieces = [label_key(piece).strip("'\"") for piece in pieces if piece.strip()]
         known = [self.usual[piece] for piece in pieces if piece in self.usual]
         needed = len(pieces) if mark in _JOINING_MARKS else 1
         return known[0] if len(pieces) > 1 and len(known) >= needed else None

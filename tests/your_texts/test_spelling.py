@@ -43,6 +43,7 @@ def test_codes_that_differ_are_two_labels(one, other):
     ("cell", "separator"),
     [
         *((f"parcel{mark}refund", mark) for mark in ["#", "|", "/", "+", "&", "\n", "、", " and "]),
+        ("parcel:refund", ":"),
         ("Parcel , refund", ","),
         ('{"choices": ["parcel", "refund"]}', ","),
         ('["\\u0070arcel","refund"]', ","),
@@ -58,9 +59,16 @@ def test_a_cell_that_may_be_several_labels_is_queried_and_can_be_settled(cell, s
     assert len(read(cell, "parcel", "refund", separator=";")) == 1
 
 
-@pytest.mark.parametrize("cell", ["parcel/late", "terms and conditions", "[urgent]", "(1)", "a, b"])
+@pytest.mark.parametrize(
+    "cell", ["parcel/late", "terms and conditions", "[urgent]", "(1)", "a, b", "(0, 10]"]
+)
 def test_an_ordinary_name_is_not_queried(cell):
     assert read(cell, "parcel", "terms") == (cell,)
+
+
+def test_quotes_do_not_hide_that_a_cell_lists_labels():
+    with pytest.raises(ValueError, match="one label or several"):
+        read('"parcel", "refund"', "parcel", "refund")
 
 
 def test_a_semicolon_parts_labels_unless_it_ends_an_escape_or_another_separator_is_set():
@@ -75,7 +83,9 @@ def with_labels(desk, filling, rename=str):
     desk.save(desk.truth, label=labels)
 
 
-@pytest.mark.parametrize("marker", ["NA", "-1", "-1.0", "#N/A", "null", "NaN", "None", "?", "\\N"])
+@pytest.mark.parametrize(
+    "marker", ["NA", "-1", "-1.0", "#N/A", "#WERT!", "null", "NaN", "None", "?", "\\N"]
+)
 def test_a_likely_marker_is_refused(desk, marker):
     with_labels(desk, marker)
     assert read_texts(desk.file).labels[30] == marker

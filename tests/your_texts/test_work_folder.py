@@ -66,6 +66,13 @@ def test_the_same_texts_keep_their_folder_in_another_format_name_or_place(begun,
     assert "Labelled examples: 20" in str(begun.label(texts=later, folder=begun.work))
 
 
+def test_an_edit_may_come_with_a_new_format_or_name_of_column(begun):
+    texts = list(begun.truth)
+    pd.DataFrame({"body": ["Wheat harvest up", *texts[1:]]}).to_csv(begun.file, index=False)
+    assert "Labelled examples: 20" in str(begun.label())
+    assert "Labelled examples: 20" in str(begun.label(texts=save_workbook(begun, Q1=texts[3:])))
+
+
 def test_each_sheet_of_new_texts_has_its_own_result(desk):
     texts = list(desk.truth)
     book = save_workbook(desk, Q1=texts[:40], Q2=texts[40:45], Q3=texts[45:52])
