@@ -11,6 +11,7 @@ from xml.etree.ElementTree import ParseError
 from xml.parsers.expat import ExpatError
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
+from openpyxl.utils.datetime import from_excel
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -40,6 +41,7 @@ from ssl_lib.text.table import (
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _DAMAGED = (CalamineError, BadZipFile, KeyError, ParseError, ExpatError, XLRDError, CompDocError)
 _GUIDES = ("about", "codebook", "cover", "instructions", "legend", "read me", "readme")  # sheets
+_YEAR_ONE = -693_593  # as a spreadsheet counts days
 _USUAL_FORMATS = {
     date: "yyyy-mm-dd",
     datetime: "yyyy-mm-dd hh:mm:ss",
@@ -134,9 +136,21 @@ def _rows(page: CalamineSheet, layout: Layout) -> Iterator[Row]:
     for i, values in enumerate(grid):
         cells = [""] * margin
         for j, value in enumerate(values, margin):
+            if stored := layout.stored.get((i, j)):
+                value = _corrected(value, stored)
             cells.append(_text(value, layout.number_formats.get((i, j), "General")))
         if not all(map(is_blank, cells)):
             yield Row(i + 1, i, cells)
+
+
+def _corrected(value: Any, stored: str) -> Any:
+    """The value, from the number as the file has it."""
+    if isinstance(value, float) and stored.isdigit():
+        return int(stored)
+    if isinstance(value, time) and float(stored) > _YEAR_ONE:
+        moment = from_excel(float(stored))
+        return moment.date() if moment.time() == time.min else moment
+    return value
 
 
 def _text(value: Any, number_format: str) -> str:

@@ -1,7 +1,8 @@
-"""How a sheet shows its values, which calamine does not report."""
+"""What calamine does not report of a sheet: how it shows its values, and a few of them."""
 
 import io
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
@@ -17,6 +18,8 @@ from openpyxl.utils import coordinate_to_tuple
 Cell = tuple[int, int]  # a row and a column, from 0
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+# calamine rounds a long id, and takes a day before 1900, which is negative, for a time.
+_MISREAD = re.compile(r"\d{16,30}|-[\d.]+")
 
 
 @dataclass
@@ -24,6 +27,7 @@ class Layout:
     hidden: set[int] = field(default_factory=set)  # columns
     number_formats: dict[Cell, str] = field(default_factory=dict)
     merged: list[tuple[Cell, Cell]] = field(default_factory=list)  # first and last cells
+    stored: dict[Cell, str] = field(default_factory=dict)  # numbers that may be misread
 
 
 def xls_layout(path: Path, sheet: str) -> Layout:
@@ -50,7 +54,8 @@ def xlsx_layout(archive: ZipFile, sheet: str) -> Layout:
     has_styles = styles in archive.namelist()
     scan = _SheetScan(_number_formats(fromstring(archive.read(styles))) if has_styles else {})
     parser = expat.ParserCreate()
-    parser.StartElementHandler = scan.element
+    parser.StartElementHandler, parser.CharacterDataHandler = scan.element, scan.text
+    parser.buffer_text = True
     with archive.open(parts[key][1]) as file:
         parser.ParseFile(file)
     return scan.layout
@@ -81,9 +86,14 @@ class _SheetScan:
     def __init__(self, number_formats: dict[str, str]) -> None:
         self.number_formats, self.layout = number_formats, Layout()
         self.row = self.column = 0  # from 1
+        self.tag = ""
+
+    def text(self, text: str) -> None:
+        if self.tag == "v" and _MISREAD.fullmatch(text):
+            self.layout.stored[self.row - 1, self.column - 1] = text
 
     def element(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
+        self.tag = tag = tag.rpartition(":")[2]
         if tag == "c":
             self.column += 1
             if "r" in attributes:

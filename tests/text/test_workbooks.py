@@ -89,6 +89,14 @@ def test_a_workbook_is_known_by_its_content(book, save):
     assert len(read_texts(save(book, "a.xls"))) == 4
 
 
+def test_a_long_id_and_an_early_date_are_read_as_stored(book, save):
+    book.active["B2"], book.active["B3"] = 77, datetime.date(1850, 3, 4)
+    book.active["B4"] = -1.5
+    path = save(book)
+    rewrite(path, "xl/worksheets/sheet1.xml", "<v>77<", "<v>1234567890123456789<")
+    assert read_texts(path).labels == ["1234567890123456789", "1850-03-04", "-1.5", "fee"]
+
+
 def test_a_merged_label_belongs_to_each_row(book, save):
     book.active.merge_cells("B2:B4")
     assert read_texts(save(book)).labels == ["card", "card", "card", "fee"]
