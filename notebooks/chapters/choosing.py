@@ -60,21 +60,100 @@ show(
 )
 
 # %% [markdown]
-# ## Vectors worth covering
+# ## From texts to terms
 #
-# Real texts are less tidy. Two stories on one subject often have a cosine near 0, so we first make
-# vectors in which they are close.
+# Paper A drops stop words, numbers and single letters. That suits news stories, but it makes "not
+# good" a copy of "good", and "error 404" a copy of "error 500". So `TextEncoder` keeps every word,
+# and gives each a weight. It needs no dictionary, and serves any language.
 #
-# **Terms.** `TextEncoder` is tf-idf with no dictionary, so that it serves any language. A word
-# counts as itself and as its first five letters, which stand in for a stem. In a script without
-# spaces, the terms are single characters and pairs of them. A count is damped to
-# $1 + \ln \mathrm{tf}$.
+# - A word counts as itself and as its *stem*: its first five letters, without accents or an ending
+#   such as *-s* or *-ing*. A star marks a stem.
+# - Two words in a row count as a *pair*, or bigram, so that their order matters.
+# - In a script without spaces, the terms are *character n-grams*: runs of one to three characters.
 
 # %%
-for text in ["Exporting wheat", "小麦の輸出"]:
-    print(text, "→", *ssl_lib.TextEncoder().fit([text]).vocabulary_)
+for text in ["Not exporting 404", "小麦"]:
+    print(text, "→", list(ssl_lib.TextEncoder().fit([text]).vocabulary_))
 
 # %% [markdown]
+# A term that occurs $\mathrm{tf}$ times in a text, and in $\mathrm{df}$ of the $n$ texts, weighs
+#
+# $$
+# (1 + \ln \mathrm{tf}) \left(\tfrac12 + \ln \frac{n + 1}{\mathrm{df}}\right).
+# $$
+#
+# "Not" is half of a two-word answer, but tells little about the subject of a long report. So in a
+# text of $m$ words, a stop word's weight is multiplied by $\sqrt2 \,/\, (1 + (m / 15)^2)$. That is
+# 1.39 at two words, 0.71 at 15 and 0.03 at 100. Single characters of a script without spaces fade
+# in the same way. Among a handful of texts even "the" can look rare, so a stop word's df is raised
+# by five, up to $n$. A pair counts $\frac12 (1 - m / 20)$ in place of $1 + \ln \mathrm{tf}$, and
+# not at all from 20 words on. These constants are measured and not derived. We chose them on the
+# training parts of three corpora and of HWU64's commands, and on a sample of Japanese news.
+
+# %%
+answers = ["good", "not good", "error 404", "error 500"]
+encoder = ssl_lib.TextEncoder()
+x = encoder.fit_transform(answers).toarray()[1]
+
+
+def idf(df):
+    return 0.5 + np.log((len(answers) + 1) / df)
+
+
+weights = {"good": idf(2), "good*": idf(2)}
+weights["not"] = np.sqrt(2) / (1 + (2 / 15) ** 2) * idf(4)
+weights["not good"] = (1 - 2 / 20) / 2 * idf(1)
+expected = np.array(list(weights.values()))
+columns = [encoder.vocabulary_[term] for term in weights]
+assert_allclose(x[columns], expected / np.linalg.norm(expected))
+
+# %% [markdown]
+# ## Boilerplate
+#
+# A signature can be longer than the ticket above it. Its words are in few enough texts to have a
+# high idf, so texts with one signature become each other's nearest neighbours. Wording of that kind
+# is called *boilerplate*. To find it, we count how many distinct texts have each short line, and
+# each run of eight words. This is *shingling*. A passage is set aside if three things hold.
+#
+# 1. At least five distinct texts have it. If it is only the last four to seven words of a longer
+#    line, a twentieth of the texts must end so.
+# 2. Those texts have free text besides. In a template, the repeated words are the message.
+# 3. Without it, those texts are little more alike than any two. A subject line fails this test.
+#
+# Its words then count a thousandth as much. That decides nothing, but two texts that differ only
+# there are still not copies. Here we sign the sample's headlines, and see how often a headline's
+# nearest neighbour has its category.
+
+# %%
+sample = ssl_lib.load_sample()
+headlines = [text.partition(". ")[0] for text in sample.texts]
+signatures = [
+    "Sent from my phone, so please excuse any typing slips",
+    "This message is confidential. If it reached you in error, delete it",
+    "Kind regards\nThe news desk\nVisit our website for more stories",
+]
+signed = [f"{text}\n{signatures[i % 3]}" for i, text in enumerate(headlines)]
+
+
+def agreement(texts, **options):
+    X = ssl_lib.TextEncoder(**options).fit_transform(texts)
+    nearest = ((X @ X.T).toarray() - np.eye(len(texts))).argmax(axis=1)
+    return np.mean(
+        [sample.labels[i] == sample.labels[j] for i, j in enumerate(nearest)]
+    )
+
+
+print(f"clean: {agreement(headlines):.2f}")
+print(f"signed, signatures kept: {agreement(signed, keep_boilerplate=True):.2f}")
+print(f"signed, signatures set aside: {agreement(signed):.2f}")
+ssl_lib.TextEncoder().fit(signed).boilerplate_
+
+# %% [markdown]
+# ## Vectors worth covering
+#
+# Two stories on one subject often have a cosine near 0, so before covering we make vectors in which
+# they are close.
+#
 # **Main directions.** We project each row $x_i$ onto the first 200 singular vectors of $X$, the
 # directions along which the corpus spreads most. This is *latent semantic analysis* (LSA), and it
 # merges words that occur together. We then subtract the mean, which is what all documents share,
@@ -94,7 +173,6 @@ for text in ["Exporting wheat", "小麦の輸出"]:
 # collapse to: the cure of {doc}`few_labels`.
 
 # %%
-sample = ssl_lib.load_sample()
 X = ssl_lib.TextEncoder().fit_transform(sample.texts)
 
 
@@ -292,6 +370,9 @@ say(
 # and is found late or never. It also follows the *words*: if your classes are about tone, and the
 # texts cluster by subject, the suggestions are no better than random ones. And the chosen documents
 # are typical by design, so they are no sample from which to estimate accuracy or class sizes.
+#
+# A signature that fewer than five texts share is not found. And a fixed sentence among unrelated
+# free text looks like a signature, even when it is what you want to classify by.
 #
 # ## Exercises
 #

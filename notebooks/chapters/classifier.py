@@ -166,12 +166,40 @@ assert_allclose(model.label_distributions_, guesses(mixed * factor[:, None]), at
 # other constants were fixed once, on cases cut from the training parts of our corpora and from a
 # sample of Japanese news.
 #
-# When a document may have several classes, each class gets its own probability, which passes one
-# half at a quarter of a strong score; a document gets its best class in any case, unless some
-# labelled document has none. Overlapping classes, such as wheat and corn, differ in detail. So
-# there $h_i$ is averaged with $z_i$, the kernel is $s + \tfrac32\, x_i \cdot x_j$, and the trust is
-# halved. Past 4,000 labels, only that many examples get a weight in $A$, though the weights are
-# fitted to all.
+# Past 4,000 labels, only that many examples get a weight in $A$, though the weights are fitted to
+# all.
+#
+# ## Several classes for one document
+#
+# In *multi-label* classification, a row of $Y$ may hold several 1s. Ridge regression takes such
+# rows as they come, so we need only a rule for giving a second class. Each document gets its best
+# class, and any other whose score is above a threshold $\tau$. If one example in 50 has several
+# classes, we set $\tau$ so that one document in 50 has a second score above it; but never below 2,
+# or a faint resemblance would do. If no example has several, no document gets several. Examples
+# with no class at all are treated as one more class, "none".
+
+# %%
+picked = ssl_lib.suggest_labels(X, 40, graph=graph)
+truths = sample.membership(["acq", "crude", "earn", "grain", "money-fx", "ship"])
+y_several = np.full(truths.shape, -1)
+y_several[picked] = truths[picked]
+given = ssl_lib.GraphClassifier().fit(X, y_several, graph=graph).transduction_
+print(f"examples with several classes: {np.mean(truths[picked].sum(axis=1) > 1):.0%}")
+print(f"all documents given several: {np.mean(given.sum(axis=1) > 1):.0%}")
+
+# %% [markdown]
+# Classes that often overlap, such as wheat and corn, differ in detail, and do better with more
+# words and less smoothing. So the model shifts as such examples come in. With $m$ of them among $l$
+# labels, the *overlap* is $o = (m - 1) / (3 + l / 20)$, kept between 0 and 1. We replace $h_i$ by
+# $h_i + o\, z_i$ at length 1, divide the trust by $1 + o$, and use the kernel
+#
+# $$
+# k_{ij} = \tfrac{1 + o}{2}\, s + (1 - o)\, s^3 + (\tfrac12 + o)\, x_i \cdot x_j.
+# $$
+#
+# In the softmax, classes compete. So a share $o$ of each probability comes instead from the class's
+# own logistic function, $1 / (1 + e^{\tau - F_{ic}})$. At $o = 0$ all this is the model derived
+# above, and one answer moves $o$ by a third at most.
 #
 # ## New texts, with reasons
 #
