@@ -371,8 +371,9 @@ say(
 # texts cluster by subject, the suggestions are no better than random ones. And the chosen documents
 # are typical by design, so they are no sample from which to estimate accuracy or class sizes.
 #
-# A signature that fewer than five texts share is not found. And a fixed sentence among unrelated
-# free text looks like a signature, even when it is what you want to classify by.
+# A signature that fewer than five texts share is not found, nor is a short greeting or a name on
+# the same line as the message. And a fixed sentence among unrelated free text looks like a
+# signature, even when it is what you want to classify by.
 #
 # ## Exercises
 #

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ssl_lib.basics.checks import Matrix
 from ssl_lib.basics.linalg import unit_length
-from ssl_lib.text.boilerplate import Boilerplate, find_boilerplate
+from ssl_lib.text.boilerplate import Boilerplate, find_boilerplate, own_words
 from ssl_lib.text.phrases import Phrases
 from ssl_lib.text.sentences import SentenceModel
 from ssl_lib.text.terms import weighted_terms
@@ -88,7 +88,7 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         texts = check_texts(X)
         words = split_words(texts)
-        own = ~self._boilerplate.covers(Phrases(words))
+        own = own_words(words, self._boilerplate.covers(Phrases(words)))
         if self.model is not None:
             return self._embed(texts, words, own)
         weights, _, terms = weighted_terms(words, own)
@@ -112,7 +112,7 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         self._boilerplate = Boilerplate() if self.keep_boilerplate else find_boilerplate(phrases)
         covered = self._boilerplate.covers(phrases)
         self.boilerplate_ = phrases.passages(covered)
-        return ~covered
+        return own_words(words, covered)
 
     def _embed(self, texts: list[str], words: Words, own: Mask) -> Matrix:
         import pooch

@@ -47,17 +47,19 @@ class Model:
         self, first: Floats, H: Floats, familiar: Floats, allowed: NDArray[np.bool_]
     ) -> Floats:
         logits = self.scale * first + H @ self.coefficients.astype(H.dtype) + self.bias
+        # A class that is not allowed stays below both the best allowed one and the threshold.
         ceiling = np.where(allowed, logits, logits.min()).max(axis=1, keepdims=True)
         ceiling = np.minimum(ceiling, self.threshold)
         logits = np.where(allowed, logits, np.minimum(logits, ceiling - 1))
         sureness = (self._nearness(H, logits.argmax(axis=1)) * familiar).clip(0.05)
-        best = softmax(logits * sureness[:, None], axis=1)
+        competing = softmax(logits * sureness[:, None], axis=1)
         if np.isinf(self.threshold):
-            return best
-        each = expit(logits - self.threshold)
-        mixed = (1 - self.overlap) * best + self.overlap * each
-        # No class is less likely than it is to be one of several.
-        return np.maximum(mixed, np.minimum(each, _runner_up(each)[:, None]))
+            return competing
+        independent = expit(logits - self.threshold)
+        mixed = (1 - self.overlap) * competing + self.overlap * independent
+        # To be one of several, a class must pass the threshold, and so must the runner-up.
+        one_of_several = np.minimum(independent, _runner_up(independent)[:, None])
+        return np.maximum(mixed, one_of_several)
 
     def _nearness(self, H: Floats, answers: Ints) -> Floats:
         """Each document's greatest cosine with an example of its answer."""

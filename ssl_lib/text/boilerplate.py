@@ -9,6 +9,7 @@ A phrase, which is a short line or a few words in a row, is boilerplate if
 A *placeholder* is a whole text that stands in for a missing one: "[No abstract available]".
 """
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +18,7 @@ from scipy import sparse
 from ssl_lib.basics.checks import Floats, Ints
 from ssl_lib.basics.linalg import ratio, with_entries
 from ssl_lib.text.phrases import Hashes, Phrases
-from ssl_lib.text.words import Mask, ranges
+from ssl_lib.text.words import Mask, Words, ranges
 
 REPEATS = 5
 ALIKE, LUCK = 1.4, 15  # m texts share a subject if ALIKE + LUCK / m times as alike as any two
@@ -25,6 +26,14 @@ COMMON_ENDING = 0.05  # of the texts; fewer may end alike by chance, as in "what
 RARE = 0.02  # the share of the texts that have a rare word, at most
 OPENING = 60  # of its own words, by which a text's subject is judged
 SENTENCE = 3  # words; anything shorter that stands alone is an answer, such as "no"
+
+_FIELD = "(description|text|content|body|message|post|comment|transcript)"
+_PLACEHOLDER = re.compile(
+    r"^[\[(<{].*[\])>}]\.?$|\b(abstract|summary|résumé|resumen|zusammenfassung)\b|抄録|摘要"
+    rf"|^no {_FIELD} (is |was )?(available|provided|given)|^({_FIELD} )?(not |un)available\W*$"
+    rf"|^this {_FIELD} (has no content|(was|has been) (deleted|removed))",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,17 +129,33 @@ def _likeness(counts: sparse.csr_array, sizes: Ints, idf: Floats) -> Floats:
 
 
 def _placeholders(phrases: Phrases, distinct: Ints, copies: Ints) -> list[int]:
-    """Texts with many copies that are in brackets and short, or else far shorter than any other."""
+    """Texts with many copies that are unusually short, and worded as a placeholder is.
+
+    Shortness alone would not do, since "Cancel my subscription" may be the commonest ticket.
+    """
+    words, lengths = phrases.words, phrases.words.lengths[distinct]
     if not (copies >= REPEATS).any():
         return []
-    lengths, found = phrases.words.lengths, []
-    short, usual = np.quantile(lengths[distinct], [0.1, 0.5])
-    for text in distinct[(copies >= REPEATS) & (lengths[distinct] < usual / 2)].tolist():
-        typed = phrases.words.typed(phrases.words.positions(text)).rstrip(".")
-        bracketed = typed[0] + typed[-1] in ("[]", "()", "<>", "{}")
-        if bracketed or SENTENCE <= len(typed.split()) < short / 3:
-            found.append(text)
-    return found
+    short = distinct[(copies >= REPEATS) & (lengths < np.median(lengths) / 2)].tolist()
+    return [text for text in short if _PLACEHOLDER.search(words.typed(words.positions(text)))]
+
+
+def own_words(words: Words, covered: Mask) -> Mask:
+    """The words that are not covered, less the names within boilerplate, as in "Dear Ann,".
+
+    A name is a few words after boilerplate that begin a line, or that more boilerplate follows. A
+    text always keeps its longest run of uncovered words.
+    """
+    starts, ends = words.runs(~covered)
+    lengths, text = ends - starts, words.text[starts]
+    longest = np.zeros(words.n_texts, lengths.dtype)
+    np.maximum.at(longest, text, lengths)
+    after, before = starts > words.starts[text], ends < words.starts[text + 1]
+    begins_line = words.line[starts] != words.line[starts - 1]
+    is_name = after & (begins_line | before) & (lengths <= SENTENCE) & (lengths < longest[text])
+    own = ~covered
+    own[ranges(starts[is_name], lengths[is_name])] = False
+    return own
 
 
 def _positions(hashes: Hashes, among: Hashes) -> Ints:

@@ -20,7 +20,7 @@ Hashes = NDArray[np.uint64]
 
 
 class Phrases:
-    """A phrase is a run of RUN words within a line, a shorter line, or a text's last few words.
+    """A phrase is a run of RUN words, a shorter line, or a text's last few words.
 
     Phrase i covers the words from `starts[i]` up to `ends[i]`. A hash is the sum of its words'
     hashes, so that one running sum gives them all. Numbers, codes and the parts of a date
@@ -36,9 +36,9 @@ class Phrases:
         self._sums = np.zeros(len(words.word) + 1, np.uint64)
         np.cumsum(pd.util.hash_array(spelt, categorize=False)[words.word], out=self._sums[1:])
 
-        in_lines, endings = _runs(words), _endings(words)
-        self.starts, self.ends = np.hstack([in_lines, endings])
-        self.is_ending = np.arange(len(self.starts)) >= in_lines.shape[1]
+        others, endings = np.hstack([_runs(words), _short_lines(words)]), _endings(words)
+        self.starts, self.ends = np.hstack([others, endings])
+        self.is_ending = np.arange(len(self.starts)) >= others.shape[1]
         self.hashes = self._hash(self.starts, self.ends) + self.is_ending
         self.text_hashes = self._hash(words.starts[:-1], words.starts[1:])
 
@@ -51,9 +51,7 @@ class Phrases:
 
     def passages(self, covered: Mask) -> dict[str, int]:
         """Each unbroken passage of covered words as typed, and its count: the commonest first."""
-        text = np.where(covered, self.words.text, -1)
-        starts = np.flatnonzero(covered & (np.diff(text, prepend=-1) != 0))
-        ends = np.flatnonzero(covered & (np.diff(text, append=-1) != 0)) + 1
+        starts, ends = self.words.runs(covered)
         hashes = self._hash(starts, ends)
         _, first, counts = np.unique(hashes, return_index=True, return_counts=True)
         order = np.lexsort([first, -counts])
@@ -67,19 +65,22 @@ class Phrases:
 
 
 def _runs(words: Words) -> Ints:
-    """The starts and the ends of the phrases within lines."""
-    line_starts = np.flatnonzero(np.diff(words.line, prepend=-1))
-    line_lengths = np.diff(line_starts, append=len(words.word))
-    per_line = np.maximum(line_lengths - RUN + 1, 1)
-    starts = ranges(line_starts, per_line)
-    return np.array([starts, starts + np.minimum(line_lengths, RUN).repeat(per_line)], np.int32)
+    """The starts and the ends of the runs. They pass over line breaks, which move in a reply."""
+    starts = ranges(words.starts[:-1], np.maximum(words.lengths - RUN + 1, 0))
+    return np.array([starts, starts + RUN])
+
+
+def _short_lines(words: Words) -> Ints:
+    starts = np.flatnonzero(np.diff(words.line, prepend=-1))
+    ends = np.append(starts, len(words.line))[1:]
+    return np.array([starts, ends])[:, ends - starts < RUN]
 
 
 def _endings(words: Words) -> Ints:
-    """The same for endings that are part of a line, as a signature is once line breaks are lost."""
+    """Endings that are part of a line, as a signature is once line breaks are lost."""
     found = []
     for size in range(SHORTEST_ENDING, RUN):
         ends = words.starts[1:][words.lengths > size]
         ends = ends[words.line[ends - size - 1] == words.line[ends - 1]]
         found.append([ends - size, ends])
-    return np.hstack(found).astype(np.int32)
+    return np.hstack(found)

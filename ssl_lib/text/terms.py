@@ -50,7 +50,7 @@ def weighted_terms(words: Words, own: Mask) -> tuple[sparse.csr_array, Ints, lis
     as a text grows, and no corpus is ever "short" or "long".
     """
     stop = english_stop_words()
-    is_stop = [word in stop or word[0] == "'" for word in words.vocabulary]
+    is_stop = [word in stop or word[0] in "'<>" for word in words.vocabulary]
     split, names = tally(
         [word] if minor else terms_of(word)
         for word, minor in zip(words.vocabulary, is_stop, strict=True)

@@ -7,10 +7,12 @@ import regex
 
 from ssl_lib.text.header import HEAD, USUAL_NAMES, looks_like_names
 from ssl_lib.text.table import Table, plain
+from ssl_lib.text.words import UNSPACED_SCRIPTS
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 # In a script without spaces, each character counts as a word.
-_WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]{{2,}}", regex.V1)
+_WORD = regex.compile(
+    rf"[{UNSPACED_SCRIPTS}]|[[\p{{L}}\p{{M}}]--[{UNSPACED_SCRIPTS}]]{{2,}}", regex.V1
+)
 _QUESTION = re.compile("question|prompt|質問|設問")
 _SAMPLE = 300  # cells of a column whose words are counted
 

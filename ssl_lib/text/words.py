@@ -17,12 +17,12 @@ from scipy import sparse
 from ssl_lib.basics.work import progress
 
 # Scripts without spaces; and Korean, whose spaces enclose a word together with its particles.
-_UNSPACED = (
+UNSPACED_SCRIPTS = (
     r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 )
-UNSPACED = regex.compile(rf"[[{_UNSPACED}]&&[\p{{L}}\p{{M}}]]", regex.V1)
+UNSPACED = regex.compile(rf"[[{UNSPACED_SCRIPTS}]&&[\p{{L}}\p{{M}}]]", regex.V1)
 _CLASSES = {
-    "letter": rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]",
+    "letter": rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]",
     "unspaced": UNSPACED.pattern,
     "mark": r"[\p{P}--[.。]]",
     "symbol": r"[\p{So}\p{Sc}%]",
@@ -30,7 +30,7 @@ _CLASSES = {
 # It reads tokens in lower case, each between two newlines.
 _WORD = r"""
     \n
-    | (?: (?<=\n) [-−] (?=\d) )?                        # -5
+    | (?: (?<=\n) (?: [-−] (?=\d) | \. (?=\w) ) )?      # -5, .net
       [{letter}]+                                       # card, 404, r
       (?: (?<=\d) [.,:/] \d [{letter}]* )*              # 3.14, 10:30
       (?: [+#][+#]? (?![\w+#])                          # c++, c#
@@ -38,7 +38,8 @@ _WORD = r"""
     | ' (?<=\w') (?:s|t|d|m|re|ve|ll) \b                # the end of don't
     | [{mark}]? [{unspaced}] [{unspaced}{mark}]*
     | [{symbol}]                                        # emoji, €
-    | (?<=\n) (?: [:;]-?[()] | [<≤≥≠] ) (?=\.?\n)       # a smiley or a sign that stands alone
+    | (?<=\n) [:;]-?[()] (?=\.?\n)                      # a smiley
+    | (?<=\n) (?: [<>]=? | [≤≥≠] ) (?=[\n\d])           # < 5, >=5
 """
 _BREAK = "\0"  # stands among the tokens for the end of a line
 
@@ -106,6 +107,12 @@ class Words:
     def texts_with(self, marked: Mask) -> Mask:
         """Whether each text has any of the marked words."""
         return np.bincount(self.text[marked], minlength=self.n_texts) > 0
+
+    def runs(self, marked: Mask) -> tuple[Indices, Indices]:
+        """The start and the end of each unbroken run of marked words in a text."""
+        text = np.where(marked, self.text, -1)
+        starts = np.flatnonzero(marked & (np.diff(text, prepend=-1) != 0))
+        return starts, np.flatnonzero(marked & (np.diff(text, append=-1) != 0)) + 1
 
     def counts(self, weights: NDArray[Any]) -> sparse.csr_array:
         """Texts by words, with an entry for each occurrence that holds its weight."""

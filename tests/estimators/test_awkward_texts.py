@@ -11,6 +11,7 @@ CONTRASTS = [
     ["error 404", "error 500", "error 403"],
     ["vitamin A", "vitamin C", "vitamin D"],
     ["C++", "C#", "C", "R"],
+    [".NET", "net", "> 5", "<5", "5"],
     ["no", "none", "nothing", "n/a"],
     ["-5", "5", "3.5", "5.3", "$5", "€5"],
     ["can", "can't", "año", "ano"],

@@ -1,4 +1,5 @@
 import pickle
+import textwrap
 
 import numpy as np
 import pytest
@@ -45,12 +46,17 @@ def with_reply(text, rng):
     return (
         f"{text}\n\nOn {rng.choice(['Mon', 'Tue', 'Friday'])}, {rng.integers(1, 29)} "
         f"{rng.choice(['Jan', 'Feb', 'March', 'May'])} at {rng.integers(24)}:15, Support wrote:\n"
+        f"> Dear {rng.choice(['Ann', 'Bob', 'Eve', 'Jun'])} {rng.choice(['Wu', 'Roy', 'Fox'])},\n"
         f"> Thank you for contacting us. Your request #{rng.integers(9999)} has been received,\n"
         "> and an agent will reply within two working days."
     )
 
 
-FORMS = [signed, on_one_line, in_html, greeted, with_reply]
+def rewrapped(text, rng):
+    return f"{text}\n{textwrap.fill(SIGNATURES[2], rng.integers(30, 80))}"
+
+
+FORMS = [signed, on_one_line, rewrapped, in_html, greeted, with_reply]
 
 
 def spoilt(texts, form):
@@ -90,7 +96,7 @@ def test_kept_signatures_do_the_harm(tickets, reveal):
     assert scores(spoilt(tickets[0], signed), tickets[1], reveal, keep_boilerplate=True)[1] < 0.4
 
 
-@pytest.mark.parametrize("form", [signed, in_html, greeted, with_reply])
+@pytest.mark.parametrize("form", [signed, rewrapped, in_html, greeted, with_reply])
 def test_a_text_keeps_its_vector_in_fit_and_later(news, form):
     texts, encoder = news[0], TextEncoder()
     X = encoder.fit_transform(spoilt(texts, form))
@@ -147,7 +153,7 @@ def test_a_line_that_goes_with_the_subject_stays(tickets):
 
 
 @pytest.mark.parametrize(
-    "placeholder", ["[No abstract available]", "No abstract available.", "[deleted]"]
+    "placeholder", ["[No abstract available]", "No abstract", "Not available.", "[deleted]"]
 )
 def test_a_placeholder_gets_no_label_and_no_cluster(news, reveal, placeholder):
     texts, _, truth = news
@@ -160,5 +166,5 @@ def test_a_placeholder_gets_no_label_and_no_cluster(news, reveal, placeholder):
 
 
 def test_short_answers_among_long_ones_are_no_placeholders(news):
-    answers = ["no", "No.", "none", "nothing", "n/a", "not good"]
+    answers = ["no", "No.", "none", "nothing", "n/a", "not good", "Cancel my subscription"]
     assert TextEncoder().fit([*news[0], *answers * 10]).boilerplate_ == {}
