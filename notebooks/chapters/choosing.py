@@ -121,18 +121,18 @@ assert_allclose(x[columns], expected / np.linalg.norm(expected))
 # 3. Without it, those texts are little more alike than any two. A subject line fails this test.
 #
 # Its words then count a thousandth as much. That decides nothing, but two texts that differ only
-# there are still not copies. Here we sign the sample's headlines, and see how often a headline's
-# nearest neighbour has its category.
+# there are still not copies. Here we sign the first 15 words of each sample text, and see how
+# often a text's nearest neighbour has its category.
 
 # %%
 sample = ssl_lib.load_sample()
-headlines = [text.partition(". ")[0] for text in sample.texts]
+openings = [" ".join(text.split()[:15]) for text in sample.texts]
 signatures = [
     "Sent from my phone, so please excuse any typing slips",
     "This message is confidential. If it reached you in error, delete it",
     "Kind regards\nThe news desk\nVisit our website for more stories",
 ]
-signed = [f"{text}\n{signatures[i % 3]}" for i, text in enumerate(headlines)]
+signed = [f"{text}\n{signatures[i % 3]}" for i, text in enumerate(openings)]
 
 
 def agreement(texts, **options):
@@ -143,7 +143,7 @@ def agreement(texts, **options):
     )
 
 
-print(f"clean: {agreement(headlines):.2f}")
+print(f"clean: {agreement(openings):.2f}")
 print(f"signed, signatures kept: {agreement(signed, keep_boilerplate=True):.2f}")
 print(f"signed, signatures set aside: {agreement(signed):.2f}")
 ssl_lib.TextEncoder().fit(signed).boilerplate_
