@@ -126,7 +126,7 @@ endif
 # The environment keeps a copy of what it was installed from.
 INSTALLED_FROM := { pwd; $(PY) $(VERSION); cat requirements.txt pyproject.toml; }
 env: interpreter
-	@$(INSTALLED_FROM) | cmp -s - "$(ENV)/.ssl_lib" || { set -e; \
+	@test "$$($(INSTALLED_FROM))" = "$$(cat "$(ENV)/.ssl_lib" 2>/dev/null)" || { set -e; \
 		echo "Installing the pinned packages into $(ENV)"; \
 		rm -f "$(ENV)/.ssl_lib-studies"; \
 		$(PY) -m pip --version >/dev/null 2>&1 || $(PY) -m ensurepip; \

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from ssl_lib.your_texts.report import SHOWN, Section, excerpt
 
-_PRINTED = 6  # passages; the report lists more
+_PRINTED = 10  # passages; the report lists more
 
 
 def boilerplate_lines(passages: Mapping[str, int]) -> list[str]:
     if not passages:
         return []
     commonest = list(passages.items())[:_PRINTED]
+    listed = "".join(f"\n  {count:,} × {excerpt(passage, 80)}" for passage, count in commonest)
     return [
         f"Passages set aside as boilerplate: {len(passages):,}. If they do tell your texts apart, "
-        "set `keep_boilerplate` to True. The commonest:",
-        *(f"  {count:,} × {excerpt(passage, 80)}" for passage, count in commonest),
+        f"set `keep_boilerplate` to True. The commonest:{listed}"
     ]
 
 

@@ -41,7 +41,7 @@ def progress(
     if any(documents.texts[d] for d in rest if d not in answers):
         lines.append(_unseen_classes(unseen, audit, bool(fresh)))
     if blank := sum(not guesses.labels[d] for d in rest):
-        lines.append(f"Rows left blank, being empty or unlike all the rest: {blank:,}.")
+        lines.append(f"Rows left blank, being empty, boilerplate or unlike the rest: {blank:,}.")
     if audit:
         lines.append(_audited(audit))
     elif rest:
