@@ -122,7 +122,7 @@ assert_allclose(x[columns], expected / np.linalg.norm(expected))
 #
 # Its words then count a thousandth as much. That decides nothing, but two texts that differ only
 # there are still not copies. Here we sign the first 15 words of each sample text, and see how
-# often a text's nearest neighbour has its category.
+# often a text's nearest neighbour has its signature. By chance, a third would.
 
 # %%
 sample = ssl_lib.load_sample()
@@ -135,17 +135,15 @@ signatures = [
 signed = [f"{text}\n{signatures[i % 3]}" for i, text in enumerate(openings)]
 
 
-def agreement(texts, **options):
-    X = ssl_lib.TextEncoder(**options).fit_transform(texts)
-    nearest = ((X @ X.T).toarray() - np.eye(len(texts))).argmax(axis=1)
-    return np.mean(
-        [sample.labels[i] == sample.labels[j] for i, j in enumerate(nearest)]
-    )
+def same_signature(encoder):
+    X = encoder.fit_transform(signed)
+    nearest = ((X @ X.T).toarray() - np.eye(len(signed))).argmax(axis=1)
+    return np.mean(nearest % 3 == np.arange(len(signed)) % 3)
 
 
-print(f"clean: {agreement(openings):.2f}")
-print(f"signed, signatures kept: {agreement(signed, keep_boilerplate=True):.2f}")
-print(f"signed, signatures set aside: {agreement(signed):.2f}")
+kept = same_signature(ssl_lib.TextEncoder(keep_boilerplate=True))
+set_aside = same_signature(ssl_lib.TextEncoder())
+print(f"signatures kept: {kept:.0%}; set aside: {set_aside:.0%}")
 ssl_lib.TextEncoder().fit(signed).boilerplate_
 
 # %% [markdown]
