@@ -61,6 +61,7 @@ from ssl_lib.experiments.studies import base_budget, single_label_part
 from ssl_lib.experiments.tables import SpotCheck, read_table, write_table
 from ssl_lib.experiments.timing import BenchmarkSettings, Part, measure
 from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_lib.experiments.vectorizers import prefix_tfidf
 from ssl_lib.graph.neighbors import recall
 
 settings = BenchmarkSettings.from_notebook(globals())
@@ -350,7 +351,8 @@ def dense_kernel(size, number):
 
 def sparse_kernel(size):
     texts, truth, _, _ = draw("paragraphs", size)
-    W, key = ssl_lib.knn_graph(encoded(texts), 10), ("kernel", "paragraphs", size, 0)
+    X = prefix_tfidf(texts)  # not our encoder's, so that these rows outlast a change to it
+    W, key = ssl_lib.knn_graph(X, 10), ("kernel", "paragraphs", size, 0)
     rng = np.random.default_rng(trial_seed(settings.seed, *key))
     links = feasible_links(W, truth, size // 20, rng)
     return race(key, {OURS: our_kernel}, (W, links), "objective", float)
