@@ -35,7 +35,7 @@ override ENV := $(or $(NAMED_ENV),$(OWN_CONDA_ENV),.venv)
 PY := "$(ENV)/bin/python"
 # Not its script, which stops working when the clone is moved.
 JUPYTER_BOOK := $(PY) -c 'from jupyter_book.cli.main import main; main()'
-export PYTHONPATH := $(CURDIR)
+export PYTHONPATH := $(CURDIR):$(CURDIR)/book/support
 export JUPYTER_PREFER_ENV_PATH := 1
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
@@ -148,11 +148,11 @@ plan: env
 
 -include _build/plan.mk
 
-LIBRARY := $(shell find ssl_lib -name '*.py') requirements.txt
-DRAWING := ssl_lib/plots/% ssl_lib/your_texts/% ssl_lib/experiments/pages.py ssl_lib/experiments/claims.py
-ONLY_A := ssl_lib/selection/% ssl_lib/propagation/% ssl_lib/experiments/paper_a/%
-ONLY_B := ssl_lib/clustering/% ssl_lib/experiments/paper_b/%
-PAPERS := $(filter-out $(DRAWING) ssl_lib/estimators/%,$(LIBRARY))
+LIBRARY := $(shell find ssl_lib book/support -name '*.py') requirements.txt
+DRAWING := book/support/ssl_book/plots/% ssl_lib/your_texts/% book/support/ssl_book/pages.py book/support/ssl_book/claims.py
+ONLY_A := ssl_lib/classification/% ssl_lib/propagation/% book/support/ssl_book/paper_a/%
+ONLY_B := ssl_lib/kernel_learning/% ssl_lib/clustering/% book/support/ssl_book/paper_b/%
+PAPERS := $(filter-out $(DRAWING),$(LIBRARY))
 
 _build/runs/perplexity.csv: $(filter-out $(ONLY_A) $(ONLY_B),$(PAPERS))
 _build/runs/paper_a.csv _build/runs/readings_a.csv: $(filter-out $(ONLY_B),$(PAPERS))
@@ -163,7 +163,7 @@ $(patsubst %,_build/runs/%.csv,mending pairs_comparison pairs_ablation pairs_ran
 	$(filter-out $(DRAWING) $(ONLY_A),$(LIBRARY))
 _build/runs/audit.csv: $(filter-out $(DRAWING) $(ONLY_B),$(LIBRARY)) \
 	ssl_lib/your_texts/audit.py ssl_lib/your_texts/inference.py
-_build/runs/benchmark.csv: $(filter-out ssl_lib/plots/%,$(LIBRARY)) \
+_build/runs/benchmark.csv: $(filter-out book/support/ssl_book/plots/%,$(LIBRARY)) \
 	$(wildcard notebooks/your_texts/*.py notebooks/experiments/paper_?.py)
 
 _build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
@@ -209,7 +209,7 @@ book/chapters/range.ipynb: $(call table,pairs_range)
 book/chapters/audit.ipynb: $(call table,audit)
 book/chapters/speed.ipynb: $(call table,benchmark)
 
-book/chapters/%.ipynb: notebooks/chapters/%.py _build/stamps/corpus.json $(LIBRARY) ssl_lib/text/sample.csv
+book/chapters/%.ipynb: notebooks/chapters/%.py _build/stamps/corpus.json $(LIBRARY) ssl_lib/datasets/sample.csv
 	@echo "Running the chapter $*"
 	@OMP_NUM_THREADS=1 $(PY) -m book.tools.execute $< $@
 

@@ -3,29 +3,29 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ssl_lib.basics.metrics import nmi, prbep
-from ssl_lib.clustering.kernel import learn_kernel
-from ssl_lib.clustering.links import InfeasibleError
-from ssl_lib.clustering.medoids import k_medoids
-from ssl_lib.estimators.linked import suggest_pairs
-from ssl_lib.estimators.suggest import select_examples, suggest_labels
-from ssl_lib.graph.documents import build_graph
+from ssl_lib.classification.active_learning import select_examples, suggest_labels
+from ssl_lib.clustering.active_learning import suggest_pairs
+from ssl_lib.constraints import InfeasibleError
+from ssl_lib.datasets.corpora import load_corpus
+from ssl_lib.datasets.download import CorpusUnavailableError
+from ssl_lib.datasets.reuters import load_reuters
+from ssl_lib.datasets.sample import load_sample
+from ssl_lib.graph.document_graph import build_graph
 from ssl_lib.graph.neighbors import knn_graph
 from ssl_lib.graph.similarity import blend_similarity, cosine_similarity
-from ssl_lib.propagation.closed_form import propagate, propagate_labelled
-from ssl_lib.selection.topic_rank import topic_rank
-from ssl_lib.text.benchmarks import load_corpus
-from ssl_lib.text.download import CorpusUnavailableError
-from ssl_lib.text.reading import read_texts
-from ssl_lib.text.reuters import load_reuters
-from ssl_lib.text.sample import load_sample
-from ssl_lib.text.tokens import tfidf, tokenize
-from ssl_lib.text.topics import fit_topics
+from ssl_lib.io.reading import read_texts
+from ssl_lib.kernel_learning.k_medoids import k_medoids
+from ssl_lib.kernel_learning.learn_kernel import learn_kernel
+from ssl_lib.metrics import nmi, prbep
+from ssl_lib.propagation.label_propagation import propagate, propagate_labelled
+from ssl_lib.propagation.topic_rank import topic_rank
+from ssl_lib.text.lda import fit_topics
+from ssl_lib.text.tfidf import tfidf, tokenize
 
 if TYPE_CHECKING:
-    from ssl_lib.estimators.classifier import GraphClassifier
-    from ssl_lib.estimators.clusterer import ConstrainedClustering
-    from ssl_lib.estimators.encoder import TextEncoder
+    from ssl_lib.classification.graph_classifier import GraphClassifier
+    from ssl_lib.clustering.constrained_clustering import ConstrainedClustering
+    from ssl_lib.text.encoder import TextEncoder
 
 __all__ = [
     "ConstrainedClustering",
@@ -60,10 +60,10 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """The classes need scikit-learn, which is slow to import, so they load on first use."""
     modules = {
-        "ConstrainedClustering": "clusterer",
-        "GraphClassifier": "classifier",
-        "TextEncoder": "encoder",
+        "ConstrainedClustering": "clustering.constrained_clustering",
+        "GraphClassifier": "classification.graph_classifier",
+        "TextEncoder": "text.encoder",
     }
     if module := modules.get(name):
-        return getattr(import_module(f"ssl_lib.estimators.{module}"), name)
+        return getattr(import_module(f"ssl_lib.{module}"), name)
     raise AttributeError(f"module 'ssl_lib' has no attribute {name!r}")

@@ -5,13 +5,14 @@ import sys
 import zipfile
 
 LAYERS = [
-    {"basics"},
+    {"_utils"},
+    {"metrics", "constraints"},
+    {"io", "datasets"},
     {"text"},
     {"graph"},
-    {"selection", "propagation", "clustering"},
-    {"estimators"},
-    {"plots"},
-    {"experiments", "your_texts"},
+    {"propagation", "kernel_learning"},
+    {"classification", "clustering"},
+    {"your_texts"},
 ]
 
 
@@ -41,7 +42,7 @@ def test_importing_loads_nothing_heavy(root):
 def test_the_wheel_runs_the_readme_example_outside_the_checkout(root, tmp_path):
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=root)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        assert all(name.startswith("ssl_lib") for name in wheel.namelist())
+        assert all(name.startswith(("ssl_lib", "ssl_book")) for name in wheel.namelist())
         wheel.extractall(tmp_path)
     readme = (root / "README.md").read_text(encoding="utf-8")
     example, printed = re.search(r"```python\n(.*?)```.*?```text\n(.*?)```", readme, re.S).groups()

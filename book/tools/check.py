@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from book.tools.execute import execute
-from ssl_lib.experiments.tables import read_table
+from ssl_book.tables import read_table
 
 
 def disagreements(

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ssl_lib.basics.files import write_whole
+from ssl_lib._utils.atomic_files import write_whole
 
 
 def write_if_changed(path: Path, content: bytes) -> None:

@@ -12,19 +12,18 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from book.tools.files import write_if_changed
-from ssl_lib import CorpusUnavailableError
-from ssl_lib.experiments.fingerprints import code_of
-from ssl_lib.experiments.lda import PerplexitySettings
-from ssl_lib.experiments.pairs import (
+from ssl_book.fingerprints import code_of
+from ssl_book.lda import PerplexitySettings
+from ssl_book.pairs import (
     PairsAblationSettings,
     PairsComparisonSettings,
     PairsRangeSettings,
 )
-from ssl_lib.experiments.paper_a.settings import PaperASettings
-from ssl_lib.experiments.paper_b.settings import PaperBSettings, StoriesSettings
-from ssl_lib.experiments.readings import ReadingsASettings, ReadingsBSettings
-from ssl_lib.experiments.settings import KeepingSettings, Settings
-from ssl_lib.experiments.studies import (
+from ssl_book.paper_a.settings import PaperASettings
+from ssl_book.paper_b.settings import PaperBSettings, StoriesSettings
+from ssl_book.readings import ReadingsASettings, ReadingsBSettings
+from ssl_book.settings import KeepingSettings, Settings
+from ssl_book.studies import (
     AblationSettings,
     AuditSettings,
     ComparisonSettings,
@@ -32,10 +31,11 @@ from ssl_lib.experiments.studies import (
     ManyCorpora,
     QuestionsSettings,
 )
-from ssl_lib.experiments.timing import BenchmarkSettings
-from ssl_lib.experiments.trials import digest
-from ssl_lib.text.benchmarks import CORPORA
-from ssl_lib.text.download import locate
+from ssl_book.timing import BenchmarkSettings
+from ssl_book.trials import digest
+from ssl_lib import CorpusUnavailableError
+from ssl_lib.datasets.corpora import CORPORA
+from ssl_lib.datasets.download import locate
 
 PROTOCOLS: dict[str, type[Settings]] = {"paper_a": PaperASettings, "paper_b": PaperBSettings}
 STUDIES: dict[str, type[Settings]] = {
@@ -128,7 +128,7 @@ def plan(
     for corpus, (_, sources) in CORPORA.items():
         try:
             paths = [locate(s, download=download and corpus in needed) for s in sources]
-            contents[corpus] = _fingerprint(paths or [Path("ssl_lib/text/sample.csv")])
+            contents[corpus] = _fingerprint(paths or [Path("ssl_lib/datasets/sample.csv")])
         except CorpusUnavailableError as error:
             if tables and corpus in needed:
                 raise

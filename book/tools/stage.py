@@ -6,8 +6,8 @@ from pathlib import Path
 
 from book.tools.files import write_if_changed
 from book.tools.plan import EXPERIMENTS, PROTOCOLS
-from ssl_lib.experiments.pages import ORIGINS, STAGED
-from ssl_lib.experiments.settings import OneCorpus
+from ssl_book.pages import ORIGINS, STAGED
+from ssl_book.settings import OneCorpus
 
 
 def stage(name: str, origin: str) -> None:

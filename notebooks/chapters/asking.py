@@ -22,9 +22,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import bernoulli
 
 import ssl_lib
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, draw_intervals, show, show_table, subplots
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, draw_intervals, show, show_table, subplots
 
 # %% [markdown]
 # ## Five documents

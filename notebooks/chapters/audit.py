@@ -21,8 +21,8 @@ from math import comb
 import numpy as np
 import pandas as pd
 
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, GREY, show, show_table, subplots
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, GREY, show, show_table, subplots
 from ssl_lib.your_texts.audit import count_interval, unseen_share
 
 # %% [markdown]

@@ -22,10 +22,9 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES, POSITIONS
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import published, results
-from ssl_lib.plots import (
+from ssl_book.claims import estimate
+from ssl_book.pages import published, results
+from ssl_book.plots import (
     COLORS,
     draw_graph,
     draw_intervals,
@@ -35,6 +34,7 @@ from ssl_lib.plots import (
     show_table,
     subplots,
 )
+from ssl_lib.datasets.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two of six

@@ -23,10 +23,10 @@ from numpy.testing import assert_allclose
 from scipy.special import softmax
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES, POSITIONS
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import draw_graph, draw_intervals, say, show, show_table, subplots
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import draw_graph, draw_intervals, say, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two labels again

@@ -26,13 +26,13 @@ from numpy.testing import assert_allclose
 from scipy.special import softmax
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES
-from ssl_lib.clustering.evidence import Messages, gather
-from ssl_lib.clustering.votes import Recipe, Votes
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, draw_intervals, say, show, show_table, subplots
+from ssl_lib.clustering.belief_propagation import Messages, gather
+from ssl_lib.clustering.mean_field import Recipe, Votes
+from ssl_lib.datasets.toys import HEADLINES
 from ssl_lib.graph.laplacian import normalized_similarity
-from ssl_lib.plots import COLORS, draw_intervals, say, show, show_table, subplots
 
 # %% [markdown]
 # ## From arrows to votes

@@ -22,10 +22,9 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
-from ssl_lib.graph.laplacian import normalized_similarity, without_loops
-from ssl_lib.plots import (
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import (
     COLORS,
     GREY,
     draw_intervals,
@@ -35,6 +34,7 @@ from ssl_lib.plots import (
     show_table,
     subplots,
 )
+from ssl_lib.graph.laplacian import normalized_similarity, without_loops
 
 # %% [markdown]
 # ## Two ways to obey a link

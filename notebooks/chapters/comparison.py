@@ -18,9 +18,9 @@
 # %% tags=["remove-input"]
 import pandas as pd
 
-from ssl_lib.experiments.claims import estimate, judge, paired_differences
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, say, show, show_table, subplots
+from ssl_book.claims import estimate, judge, paired_differences
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, say, show, show_table, subplots
 
 table, run = results("comparison")
 

@@ -24,9 +24,9 @@ from numpy.testing import assert_allclose
 from sklearn.semi_supervised import LabelSpreading
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES, POSITIONS
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, draw_graph, say, show, show_table, subplots
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, draw_graph, say, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two against one

@@ -31,8 +31,8 @@ print(f"{sum(right)} of the other {len(right)} are right")
 # %% tags=["remove-input"]
 import numpy as np
 
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, draw_graph, layout, say, show, subplots
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, draw_graph, layout, say, show, subplots
 
 given = np.array([label is not None for label in y])
 wrong = np.flatnonzero(~given)[~np.array(right)]

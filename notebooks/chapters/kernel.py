@@ -23,8 +23,8 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES
-from ssl_lib.plots import draw_arrows, draw_matrix, play, show, show_table, subplots
+from ssl_book.plots import draw_arrows, draw_matrix, play, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES
 
 # %% [markdown]
 # ## Six arrows and some springs

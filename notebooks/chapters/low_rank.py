@@ -22,9 +22,9 @@ from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES
+from ssl_book.plots import COLORS, GREY, show, subplots
+from ssl_lib.datasets.toys import HEADLINES
 from ssl_lib.graph.laplacian import normalized_similarity, without_loops
-from ssl_lib.plots import COLORS, GREY, show, subplots
 
 # %% [markdown]
 # ## Few links need few dimensions

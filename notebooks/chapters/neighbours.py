@@ -24,8 +24,8 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES
-from ssl_lib.plots import COLORS, GREY, draw_arrows, show, show_table, subplots
+from ssl_book.plots import COLORS, GREY, draw_arrows, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES
 
 # %% [markdown]
 # ## The idea

@@ -21,10 +21,10 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from ssl_lib.experiments.claims import estimate, judge
-from ssl_lib.experiments.pages import published, results, reuters_at_hand
-from ssl_lib.experiments.readings import OURS
-from ssl_lib.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
+from ssl_book.claims import estimate, judge
+from ssl_book.pages import published, results, reuters_at_hand
+from ssl_book.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
+from ssl_book.readings import OURS
 
 table, run = results("paper_a")
 

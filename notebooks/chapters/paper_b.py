@@ -21,10 +21,10 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from ssl_lib.experiments.claims import estimate, judge
-from ssl_lib.experiments.pages import published, results
-from ssl_lib.experiments.paper_b.protocol import METHODS, SPECTRAL_NEIGHBORS
-from ssl_lib.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
+from ssl_book.claims import estimate, judge
+from ssl_book.pages import published, results
+from ssl_book.paper_b.protocol import METHODS, SPECTRAL_NEIGHBORS
+from ssl_book.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
 
 table, run = results("paper_b")
 

@@ -23,8 +23,8 @@ from numpy.testing import assert_allclose
 from scipy.sparse.linalg import cg
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES, POSITIONS
-from ssl_lib.plots import COLORS, draw_graph, layout, play, show, show_table, subplots
+from ssl_book.plots import COLORS, draw_graph, layout, play, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two labels, six headlines

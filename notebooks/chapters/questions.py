@@ -22,10 +22,10 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES
-from ssl_lib.experiments.claims import estimate, judge
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, GREY, say, show, show_table, subplots
+from ssl_book.claims import estimate, judge
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, GREY, say, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES
 
 table, run = results("questions")
 

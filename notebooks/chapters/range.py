@@ -23,9 +23,9 @@
 import numpy as np
 import pandas as pd
 
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
 
 table, run = results("pairs_range")
 

@@ -66,7 +66,7 @@ def search(i, reads, shortlist):
 # %%
 from scipy import sparse
 
-from ssl_lib.graph.postings import Postings
+from ssl_lib.graph.inverted_index import Postings
 
 true = -np.sort(-Postings(sparse.csr_array(X)).search(k).toarray())[:, :k]
 for i in range(len(X)):
@@ -83,9 +83,9 @@ def recall(reads, shortlist):
 # %% tags=["hide-input"]
 import pandas as pd
 
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, GREY, say, show, show_table, subplots
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, GREY, say, show, show_table, subplots
 
 budgets = [30, 100, 300, 1000, 3000]
 figure, ax = subplots(height=2.8)

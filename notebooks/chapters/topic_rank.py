@@ -25,8 +25,8 @@ from matplotlib import colormaps
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES, POSITIONS
-from ssl_lib.plots import COLORS, draw_graph, play, show, show_table, subplots
+from ssl_book.plots import COLORS, draw_graph, play, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## A reader who wanders

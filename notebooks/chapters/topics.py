@@ -23,10 +23,10 @@ import seaborn as sns
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pages import results
-from ssl_lib.plots import COLORS, draw_matrix, say, show, show_table, subplots
+from ssl_book.claims import estimate
+from ssl_book.pages import results
+from ssl_book.plots import COLORS, draw_matrix, say, show, show_table, subplots
+from ssl_lib.datasets.toys import HEADLINES
 
 # %% [markdown]
 # ## Six headlines, two topics

@@ -24,9 +24,8 @@ import pandas as pd
 from numpy.testing import assert_allclose
 
 import ssl_lib
-from ssl_lib.basics.toys import HEADLINES, POSITIONS
-from ssl_lib.experiments.pages import reuters_at_hand
-from ssl_lib.plots import (
+from ssl_book.pages import reuters_at_hand
+from ssl_book.plots import (
     COLORS,
     draw_graph,
     draw_matrix,
@@ -35,6 +34,7 @@ from ssl_lib.plots import (
     show_table,
     subplots,
 )
+from ssl_lib.datasets.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Six headlines

@@ -33,10 +33,10 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import roc_auc_score
 
 import ssl_lib
-from ssl_lib.experiments.studies import AblationSettings, base_budget, single_label_part
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
-from ssl_lib.propagation.self_training import learn
+from ssl_book.studies import AblationSettings, base_budget, single_label_part
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
+from ssl_lib.classification.self_training import learn
 
 settings = AblationSettings.from_notebook(globals())
 

@@ -35,9 +35,9 @@ import numpy as np
 import pandas as pd
 
 import ssl_lib
-from ssl_lib.experiments.studies import AuditSettings, single_label_part
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_book.studies import AuditSettings, single_label_part
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.your_texts.audit import judge, lottery, unseen_share
 from ssl_lib.your_texts.inference import Labeller
 

@@ -49,20 +49,20 @@ import pandas as pd
 from scipy import sparse
 
 import ssl_lib
-from ssl_lib.basics.checks import dense
-from ssl_lib.basics.linalg import LARGE, unit_length
-from ssl_lib.clustering.merge import merge
-from ssl_lib.clustering.problem import kernel_problem
-from ssl_lib.experiments.pairs import Person, random_pairs
-from ssl_lib.experiments.paper_a.protocol import run_paper_a
-from ssl_lib.experiments.paper_a.settings import PaperASettings, Reading, in_parts
-from ssl_lib.experiments.record import Record
-from ssl_lib.experiments.studies import base_budget, single_label_part
-from ssl_lib.experiments.tables import SpotCheck, read_table, write_table
-from ssl_lib.experiments.timing import BenchmarkSettings, Part, measure
-from ssl_lib.experiments.trials import run_trials, trial_seed
-from ssl_lib.experiments.vectorizers import prefix_tfidf
+from ssl_book.pairs import Person, random_pairs
+from ssl_book.paper_a.protocol import run_paper_a
+from ssl_book.paper_a.settings import PaperASettings, Reading, in_parts
+from ssl_book.record import Record
+from ssl_book.studies import base_budget, single_label_part
+from ssl_book.tables import SpotCheck, read_table, write_table
+from ssl_book.timing import BenchmarkSettings, Part, measure
+from ssl_book.trials import run_trials, trial_seed
+from ssl_book.vectorizers import prefix_tfidf
+from ssl_lib._utils.linalg import LARGE, unit_length
+from ssl_lib._utils.validation import dense
 from ssl_lib.graph.neighbors import recall
+from ssl_lib.kernel_learning.presolve import merge
+from ssl_lib.kernel_learning.sdp import kernel_problem
 
 settings = BenchmarkSettings.from_notebook(globals())
 OURS, KEY = "ssl_lib", ["work", "input", "size", "seed", "contender"]

@@ -27,10 +27,10 @@ import numpy as np
 import pandas as pd
 
 import ssl_lib
-from ssl_lib.experiments.pairs import shaped
-from ssl_lib.experiments.studies import ManyCorpora, single_label_part
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_book.pairs import shaped
+from ssl_book.studies import ManyCorpora, single_label_part
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
 
 settings = ManyCorpora.from_notebook(globals())
 

@@ -50,12 +50,12 @@ from sklearn.preprocessing import normalize
 from sklearn.semi_supervised import LabelSpreading
 
 import ssl_lib
-from ssl_lib.experiments.claims import paired_differences
-from ssl_lib.experiments.record import Record
-from ssl_lib.experiments.studies import ComparisonSettings, base_budget
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import import_method, run_trials, trial_seed
-from ssl_lib.experiments.vectorizers import usual_tfidf
+from ssl_book.claims import paired_differences
+from ssl_book.record import Record
+from ssl_book.studies import ComparisonSettings, base_budget
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import import_method, run_trials, trial_seed
+from ssl_book.vectorizers import usual_tfidf
 
 settings = ComparisonSettings.from_notebook(globals())
 Yours = import_method(settings.method) if settings.method else None

@@ -31,10 +31,10 @@ import pandas as pd
 from sklearn.svm import LinearSVC
 
 import ssl_lib
-from ssl_lib.experiments.paper_a.examples import pick, quotas, random_orders
-from ssl_lib.experiments.studies import ExamplesSettings
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_book.paper_a.examples import pick, quotas, random_orders
+from ssl_book.studies import ExamplesSettings
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
 
 settings = ExamplesSettings.from_notebook(globals())
 stories = settings.load_corpus()

@@ -33,16 +33,16 @@ import pandas as pd
 from sklearn.cluster import KMeans, spectral_clustering
 
 import ssl_lib
-from ssl_lib.clustering.kernel import solve_kernel
-from ssl_lib.clustering.low_rank import solve_low_rank
-from ssl_lib.clustering.problem import kernel_problem
-from ssl_lib.experiments.pairs import Person, random_pairs
-from ssl_lib.experiments.paper_b.protocol import stories
-from ssl_lib.experiments.paper_b.settings import Reading, StoriesSettings
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_book.pairs import Person, random_pairs
+from ssl_book.paper_b.protocol import stories
+from ssl_book.paper_b.settings import Reading, StoriesSettings
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.graph.laplacian import normalized_similarity
-from ssl_lib.graph.largest import nearest
+from ssl_lib.graph.top_k import nearest
+from ssl_lib.kernel_learning.burer_monteiro import solve_low_rank
+from ssl_lib.kernel_learning.learn_kernel import solve_kernel
+from ssl_lib.kernel_learning.sdp import kernel_problem
 
 settings = StoriesSettings.from_notebook(globals())
 loaded = settings.load_corpus()

@@ -15,7 +15,7 @@
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "reuters", "banking77"]  # only their training parts are read
-shapes = ["even", "uneven", "30 words"]  # of a sample: see ssl_lib.experiments.pairs.shaped
+shapes = ["even", "uneven", "30 words"]  # of a sample: see ssl_book.pairs.shaped
 n_links = 100  # random, and chosen
 seed = 0  # every trial's seed derives from this one
 n_seeds = 10  # each is a separate trial
@@ -34,13 +34,13 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 import ssl_lib
-from ssl_lib.clustering.evidence import gather
-from ssl_lib.clustering.votes import Recipe
-from ssl_lib.estimators.linked import cluster_rows
-from ssl_lib.experiments.pairs import PairsAblationSettings, Person, random_pairs, shaped
-from ssl_lib.experiments.studies import single_label_part
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
+from ssl_book.pairs import PairsAblationSettings, Person, random_pairs, shaped
+from ssl_book.studies import single_label_part
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
+from ssl_lib.clustering.active_learning import cluster_rows
+from ssl_lib.clustering.belief_propagation import gather
+from ssl_lib.clustering.mean_field import Recipe
 
 settings = PairsAblationSettings.from_notebook(globals())
 

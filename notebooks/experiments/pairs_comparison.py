@@ -51,13 +51,13 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.preprocessing import normalize
 
 import ssl_lib
-from ssl_lib.clustering.links import groups
-from ssl_lib.experiments.claims import estimate
-from ssl_lib.experiments.pairs import PairsComparisonSettings, Person, draw_rows, random_pairs
-from ssl_lib.experiments.record import Record
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import import_method, run_trials, trial_seed
-from ssl_lib.experiments.vectorizers import prefix_tfidf, usual_tfidf
+from ssl_book.claims import estimate
+from ssl_book.pairs import PairsComparisonSettings, Person, draw_rows, random_pairs
+from ssl_book.record import Record
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import import_method, run_trials, trial_seed
+from ssl_book.vectorizers import prefix_tfidf, usual_tfidf
+from ssl_lib.constraints import groups
 
 settings = PairsComparisonSettings.from_notebook(globals())
 Yours = import_method(settings.method) if settings.method else None

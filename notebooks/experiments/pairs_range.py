@@ -16,7 +16,7 @@
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "ag_news", "banking77", "reuters"]  # only their test parts are read
-shapes = [  # of a sample: see ssl_lib.experiments.pairs.shaped
+shapes = [  # of a sample: see ssl_book.pairs.shaped
     "even",
     "uneven",
     "30 words",
@@ -47,12 +47,12 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 import ssl_lib
-from ssl_lib.experiments.pairs import PairsRangeSettings, Person, random_pairs, shaped
-from ssl_lib.experiments.record import Record
-from ssl_lib.experiments.studies import single_label_part
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
-from ssl_lib.experiments.vectorizers import prefix_tfidf
+from ssl_book.pairs import PairsRangeSettings, Person, random_pairs, shaped
+from ssl_book.record import Record
+from ssl_book.studies import single_label_part
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
+from ssl_book.vectorizers import prefix_tfidf
 from ssl_lib.graph.neighbors import index
 
 settings = PairsRangeSettings.from_notebook(globals())

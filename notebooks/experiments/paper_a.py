@@ -38,9 +38,9 @@ scheduler = None  # a Dask scheduler's address, to run the trials on its workers
 output = "output/paper_a.csv"  # a JSON file that describes the run is written beside it
 
 # %%
-from ssl_lib.experiments.paper_a.protocol import KEY, run_paper_a
-from ssl_lib.experiments.paper_a.settings import PaperASettings
-from ssl_lib.experiments.tables import SpotCheck, write_table
+from ssl_book.paper_a.protocol import KEY, run_paper_a
+from ssl_book.paper_a.settings import PaperASettings
+from ssl_book.tables import SpotCheck, write_table
 
 settings = PaperASettings.from_notebook(globals())
 table = run_paper_a(settings)

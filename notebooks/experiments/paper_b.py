@@ -30,9 +30,9 @@ scheduler = None  # a Dask scheduler's address, to run the trials on its workers
 output = "output/paper_b.csv"  # a JSON file that describes the run is written beside it
 
 # %%
-from ssl_lib.experiments.paper_b.protocol import KEY, run_paper_b
-from ssl_lib.experiments.paper_b.settings import PaperBSettings
-from ssl_lib.experiments.tables import SpotCheck, write_table
+from ssl_book.paper_b.protocol import KEY, run_paper_b
+from ssl_book.paper_b.settings import PaperBSettings
+from ssl_book.tables import SpotCheck, write_table
 
 settings = PaperBSettings.from_notebook(globals())
 table = run_paper_b(settings)

@@ -26,8 +26,8 @@ scheduler = None  # a Dask scheduler's address, to run the trials on its workers
 output = "output/perplexity.csv"  # a JSON file that describes the run is written beside it
 
 # %%
-from ssl_lib.experiments.lda import PerplexitySettings, sweep_perplexity
-from ssl_lib.experiments.tables import SpotCheck, write_table
+from ssl_book.lda import PerplexitySettings, sweep_perplexity
+from ssl_book.tables import SpotCheck, write_table
 
 settings = PerplexitySettings.from_notebook(globals())
 table = sweep_perplexity(settings)

@@ -40,13 +40,13 @@ import numpy as np
 import pandas as pd
 
 import ssl_lib
-from ssl_lib.experiments.paper_a.examples import pick
-from ssl_lib.experiments.studies import QuestionsSettings
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.experiments.trials import run_trials, trial_seed
-from ssl_lib.graph.largest import nearest
+from ssl_book.paper_a.examples import pick
+from ssl_book.studies import QuestionsSettings
+from ssl_book.tables import SpotCheck, write_table
+from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.graph.neighbors import undirected
 from ssl_lib.graph.similarity import blend, topic_similarity
+from ssl_lib.graph.top_k import nearest
 
 settings = QuestionsSettings.from_notebook(globals())
 

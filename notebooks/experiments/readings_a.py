@@ -42,12 +42,12 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from ssl_book.paper_a.protocol import run_paper_a
+from ssl_book.paper_a.settings import Reading
+from ssl_book.readings import OURS, ReadingsASettings, run_readings
+from ssl_book.tables import SpotCheck, write_table
 from ssl_lib import propagate_labelled, tokenize
-from ssl_lib.experiments.paper_a.protocol import run_paper_a
-from ssl_lib.experiments.paper_a.settings import Reading
-from ssl_lib.experiments.readings import OURS, ReadingsASettings, run_readings
-from ssl_lib.experiments.tables import SpotCheck, write_table
-from ssl_lib.graph.largest import nearest
+from ssl_lib.graph.top_k import nearest
 
 settings = ReadingsASettings.from_notebook(globals())
 

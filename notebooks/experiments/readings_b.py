@@ -38,12 +38,12 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
+from ssl_book.paper_b.protocol import KEY, run_paper_b
+from ssl_book.paper_b.settings import Reading
+from ssl_book.readings import OURS, ReadingsBSettings, run_readings
+from ssl_book.tables import SpotCheck, write_table
 from ssl_lib import cosine_similarity, nmi, tfidf, tokenize
-from ssl_lib.clustering.low_rank import solve_low_rank
-from ssl_lib.experiments.paper_b.protocol import KEY, run_paper_b
-from ssl_lib.experiments.paper_b.settings import Reading
-from ssl_lib.experiments.readings import OURS, ReadingsBSettings, run_readings
-from ssl_lib.experiments.tables import SpotCheck, write_table
+from ssl_lib.kernel_learning.burer_monteiro import solve_low_rank
 
 settings = ReadingsBSettings.from_notebook(globals())
 

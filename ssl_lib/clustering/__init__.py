@@ -1,1 +1,1 @@
-"""Learning a kernel from links, and clustering it."""
+"""The default clustering, `ConstrainedClustering`, and the choice of pairs to ask about."""

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssl_lib.basics.checks import Floats, Ints
-from ssl_lib.basics.linalg import chances, times
-from ssl_lib.basics.work import own_threads
-from ssl_lib.clustering.evidence import Evidence
-from ssl_lib.clustering.starts import joined_starts, k_means_starts
-from ssl_lib.clustering.votes import Recipe, Votes
-from ssl_lib.graph.documents import Graph
+from ssl_lib._utils.linalg import chances, times
+from ssl_lib._utils.threads import own_threads
+from ssl_lib._utils.validation import Floats, Ints
+from ssl_lib.clustering.belief_propagation import Evidence
+from ssl_lib.clustering.k_means import joined_starts, k_means_starts
+from ssl_lib.clustering.mean_field import Recipe, Votes
+from ssl_lib.graph.document_graph import Graph
 
 _LOYALTY = 7  # an earlier clustering's first weight, over that of all the new runs
 _ENTRIES = 2_000_000  # beliefs in all the runs together: a large problem gets fewer runs,

@@ -1,1 +1,1 @@
-"""Similarities, neighbour graphs and Laplacians."""
+"""Similarities (eq. 1 and 2), neighbour search, Laplacians, LSA and `build_graph`."""

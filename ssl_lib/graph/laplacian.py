@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ssl_lib.basics.checks import Floats, Matrix
-from ssl_lib.basics.linalg import ratio, with_entries
+from ssl_lib._utils.linalg import ratio, with_entries
+from ssl_lib._utils.validation import Floats, Matrix
 
 
 def without_loops(W: Matrix) -> Matrix:

@@ -5,11 +5,11 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from ssl_lib.basics.checks import Floats, Matrix, check_count, check_matrix
-from ssl_lib.basics.linalg import LARGE, unit_length
-from ssl_lib.basics.work import blocks, in_threads
-from ssl_lib.graph import cells
-from ssl_lib.graph.largest import largest
+from ssl_lib._utils.linalg import LARGE, blocks, unit_length
+from ssl_lib._utils.threads import in_threads
+from ssl_lib._utils.validation import Floats, Matrix, check_count, check_matrix
+from ssl_lib.graph import ivf_index
+from ssl_lib.graph.top_k import largest
 
 RECALL = 0.9
 _SAMPLE, _NEAREST = 128, 11  # rows, and the neighbours of each: itself and ten others
@@ -27,17 +27,17 @@ class Index(Protocol):
 
 def index(X: Matrix, exact: bool = False) -> Index:
     """A search whose work for a row is bounded, if that is quicker and does well on a sample."""
-    if exact or X.shape[0] <= (LARGE if sparse.issparse(X) else cells.CANDIDATES):
+    if exact or X.shape[0] <= (LARGE if sparse.issparse(X) else ivf_index.CANDIDATES):
         return Exact(X)
     sample = X[np.random.default_rng(1).permutation(X.shape[0])[:_SAMPLE]]
     if sparse.issparse(X):
-        from ssl_lib.graph.postings import Postings  # numba is slow to load
+        from ssl_lib.graph.inverted_index import Postings  # numba is slow to load
 
-        bounded: Postings | cells.Cells = Postings(X)
+        bounded: Postings | ivf_index.Cells = Postings(X)
         bounded.effort = 10**12  # every posting
         true = bounded.search(_NEAREST, sample)
     else:
-        bounded, true = cells.Cells(X), Exact(X).search(_NEAREST, sample)
+        bounded, true = ivf_index.Cells(X), Exact(X).search(_NEAREST, sample)
     for bounded.effort in (1, 2, 4, 8):
         if recall(bounded.search(_NEAREST, sample), true) >= RECALL:
             return bounded

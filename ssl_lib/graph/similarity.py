@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from ssl_lib.basics.checks import Floats, Matrix, check_dense_size, check_matrix, dense
-from ssl_lib.basics.linalg import unit_length
-from ssl_lib.basics.work import blocks, in_threads
+from ssl_lib._utils.linalg import blocks, unit_length
+from ssl_lib._utils.threads import in_threads
+from ssl_lib._utils.validation import Floats, Matrix, check_dense_size, check_matrix, dense
 from ssl_lib.graph.neighbors import Exact
 
 _SCALES = "knn_graph gives a sparse graph for any number of documents."

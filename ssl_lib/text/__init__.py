@@ -1,1 +1,1 @@
-"""Corpora, tokens, tf-idf and topics."""
+"""From texts to vectors: tokens, tf-idf, topics, sentence embeddings and `TextEncoder`."""

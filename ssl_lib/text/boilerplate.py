@@ -15,8 +15,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from ssl_lib.basics.checks import Floats, Ints
-from ssl_lib.basics.linalg import ratio, with_entries
+from ssl_lib._utils.linalg import ratio, with_entries
+from ssl_lib._utils.validation import Floats, Ints
 from ssl_lib.text.phrases import Hashes, Phrases
 from ssl_lib.text.words import Mask, Words, ranges
 

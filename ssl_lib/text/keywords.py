@@ -6,10 +6,10 @@ import numpy as np
 import regex
 from scipy import sparse
 
-from ssl_lib.basics.checks import Ints
+from ssl_lib._utils.validation import Ints
 from ssl_lib.text.boilerplate import find_boilerplate
 from ssl_lib.text.phrases import Phrases
-from ssl_lib.text.tokens import english_stop_words
+from ssl_lib.text.tfidf import english_stop_words
 from ssl_lib.text.words import UNSPACED, split_words, tally
 
 _PIECE = regex.compile(r"\p{Han}{2,}|[\p{Katakana}ー]{2,}|\p{Hangul}{2,}")

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from ssl_lib.basics.checks import Ints
+from ssl_lib._utils.validation import Ints
 from ssl_lib.text.words import Mask, Words, ranges
 
 RUN = 8  # words

@@ -6,9 +6,10 @@ import unicodedata
 import numpy as np
 from scipy import sparse
 
-from ssl_lib.basics.checks import Floats, Ints
-from ssl_lib.basics.work import blocks, in_threads
-from ssl_lib.text.tokens import english_stop_words
+from ssl_lib._utils.linalg import blocks
+from ssl_lib._utils.threads import in_threads
+from ssl_lib._utils.validation import Floats, Ints
+from ssl_lib.text.tfidf import english_stop_words
 from ssl_lib.text.words import UNSPACED, Mask, Words, tally
 
 STEM_LETTERS = 5

@@ -14,12 +14,9 @@ import regex
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ssl_lib.basics.work import progress
+from ssl_lib._utils.progress import progress
+from ssl_lib._utils.scripts import UNSPACED_SCRIPTS
 
-# Scripts without spaces; and Korean, whose spaces enclose a word together with its particles.
-UNSPACED_SCRIPTS = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-)
 UNSPACED = regex.compile(rf"[[{UNSPACED_SCRIPTS}]&&[\p{{L}}\p{{M}}]]", regex.V1)
 _CLASSES = {
     "letter": rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]",

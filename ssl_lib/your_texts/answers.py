@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ssl_lib.text.reading import Texts
+from ssl_lib.io.reading import Texts
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.sheets import Entry, refuse
 from ssl_lib.your_texts.spelling import SKIP, LabelSet, Spelling, label_key

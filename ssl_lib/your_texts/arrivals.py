@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ssl_lib.basics.checks import Ints
+from ssl_lib._utils.validation import Ints
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.sheets import Entry
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from datetime import datetime
 
-from ssl_lib.text.table import Typed
+from ssl_lib.io.table import Typed
 
 _NUMERIC = re.compile(r"[+-]?[\d.,]*\d([eE][+-]?\d+)?")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(?:([.,])([0-9]+))?")

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ssl_lib.basics.checks import Ints, Matrix
-from ssl_lib.clustering.links import InfeasibleError
-from ssl_lib.estimators.clusterer import ConstrainedClustering
-from ssl_lib.estimators.encoder import TextEncoder
-from ssl_lib.estimators.linked import suggest_pairs
-from ssl_lib.graph.documents import Graph, build_graph
+from ssl_lib._utils.validation import Ints, Matrix
+from ssl_lib.clustering.active_learning import suggest_pairs
+from ssl_lib.clustering.constrained_clustering import ConstrainedClustering
+from ssl_lib.constraints import InfeasibleError
+from ssl_lib.graph.document_graph import Graph, build_graph
+from ssl_lib.text.encoder import TextEncoder
 from ssl_lib.your_texts.arrivals import STILL_BLANK, Arrivals, with_newcomers
 from ssl_lib.your_texts.boilerplate_report import boilerplate_lines, boilerplate_section
 from ssl_lib.your_texts.cluster_report import Cluster, describe, progress, sections

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssl_lib.basics.checks import Ints
-from ssl_lib.estimators.clusterer import ConstrainedClustering, most_typical
-from ssl_lib.graph.documents import Graph
+from ssl_lib._utils.validation import Ints
+from ssl_lib.clustering.constrained_clustering import ConstrainedClustering, most_typical
+from ssl_lib.graph.document_graph import Graph
 from ssl_lib.text.keywords import distinguishing_words
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.pairs import Link

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssl_lib.basics.checks import Ints
+from ssl_lib._utils.validation import Ints
 
 
 def digest(content: bytes) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from ssl_lib.text.reading import Texts
-from ssl_lib.text.table import plain
+from ssl_lib.io.reading import Texts
+from ssl_lib.io.table import plain
 from ssl_lib.your_texts.cell_types import typed_cells
 from ssl_lib.your_texts.workbook import table_bytes
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ssl_lib.text.reading import Texts
+from ssl_lib.io.reading import Texts
 from ssl_lib.your_texts import markers
 from ssl_lib.your_texts.answers import Answer, by_key, given_labels
 from ssl_lib.your_texts.settings import LabelJob

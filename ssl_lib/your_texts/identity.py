@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ssl_lib.basics.checks import Ints
+from ssl_lib._utils.validation import Ints
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.sheets import Entry
 from ssl_lib.your_texts.spelling import SKIP, label_key

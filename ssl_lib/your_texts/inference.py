@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssl_lib.basics.checks import Floats, Ints, Matrix
-from ssl_lib.basics.linalg import unit_length
-from ssl_lib.basics.work import progress
-from ssl_lib.estimators.classifier import GraphClassifier
-from ssl_lib.graph.documents import Graph
+from ssl_lib._utils.linalg import unit_length
+from ssl_lib._utils.progress import progress
+from ssl_lib._utils.validation import Floats, Ints, Matrix
+from ssl_lib.classification.graph_classifier import GraphClassifier
+from ssl_lib.graph.document_graph import Graph
 from ssl_lib.graph.neighbors import index
 from ssl_lib.your_texts.spelling import OTHER, LabelSet, label_key
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ssl_lib.estimators.encoder import TextEncoder
-from ssl_lib.estimators.suggest import suggest_labels
-from ssl_lib.graph.documents import build_graph
-from ssl_lib.text.reading import Texts
+from ssl_lib.classification.active_learning import suggest_labels
+from ssl_lib.graph.document_graph import build_graph
+from ssl_lib.io.reading import Texts
+from ssl_lib.text.encoder import TextEncoder
 from ssl_lib.your_texts import label_report
 from ssl_lib.your_texts.answers import Answer
 from ssl_lib.your_texts.arrivals import STILL_BLANK, Arrivals, with_newcomers

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ssl_lib.text.reading import Texts
+from ssl_lib.io.reading import Texts
 from ssl_lib.your_texts.answers import Answer
 from ssl_lib.your_texts.audit import Audit, Interval
 from ssl_lib.your_texts.documents import Documents

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssl_lib.basics.checks import Ints
-from ssl_lib.clustering.colouring import colour
-from ssl_lib.clustering.evidence import gather
-from ssl_lib.clustering.links import InfeasibleError, check_links
-from ssl_lib.text.table import plain
+from ssl_lib._utils.validation import Ints
+from ssl_lib.clustering.belief_propagation import gather
+from ssl_lib.clustering.graph_colouring import colour
+from ssl_lib.constraints import InfeasibleError, check_links
+from ssl_lib.io.table import plain
 from ssl_lib.your_texts.documents import Documents
 from ssl_lib.your_texts.report import excerpt
 from ssl_lib.your_texts.sheets import AnswerError, Entry, refuse

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from openpyxl import load_workbook
 
-from ssl_lib.basics.files import Change, write_together
-from ssl_lib.text.reading import read_table
-from ssl_lib.text.table import Table
+from ssl_lib._utils.atomic_files import Change, write_together
+from ssl_lib.io.reading import read_table
+from ssl_lib.io.table import Table
 from ssl_lib.your_texts.sheets import Kind, Proposal
 from ssl_lib.your_texts.workbook import book_bytes, put_text
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, PackageLoader
 
-from ssl_lib.basics.checks import Floats, Ints
-from ssl_lib.graph.documents import Graph
-from ssl_lib.text.reading import Texts
+from ssl_lib._utils.validation import Floats, Ints
+from ssl_lib.graph.document_graph import Graph
+from ssl_lib.io.reading import Texts
 
 MAP_POINTS = 700
 SHOWN = 15  # rows in a list of documents

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ssl_lib.basics.files import Change, content_of, write_together
+from ssl_lib._utils.atomic_files import Change, content_of, write_together
 from ssl_lib.your_texts.documents import digest
 from ssl_lib.your_texts.sheets import Kind, Proposal
 from ssl_lib.your_texts.source import Source

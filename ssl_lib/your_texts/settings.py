@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from ssl_lib.basics.parameters import Parameters
-from ssl_lib.text.reading import Texts, read_texts
+from ssl_lib._utils.parameters import Parameters
+from ssl_lib.io.reading import Texts, read_texts
 
 MAX_QUESTIONS = 1000  # on one sheet
 
@@ -29,7 +29,7 @@ class Job(Parameters):
 
     @property
     def source(self) -> Path:
-        return (self.texts or Path(str(files("ssl_lib.text") / "sample.csv"))).expanduser()
+        return (self.texts or Path(str(files("ssl_lib.datasets") / "sample.csv"))).expanduser()
 
     @property
     def work_folder(self) -> Path:

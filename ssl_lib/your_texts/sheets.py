@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ssl_lib.text.litter import is_litter
-from ssl_lib.text.reading import read_table
-from ssl_lib.text.table import Table, plain
+from ssl_lib.io.litter import is_litter
+from ssl_lib.io.reading import read_table
+from ssl_lib.io.table import Table, plain
 from ssl_lib.your_texts.documents import Documents, key_of
 from ssl_lib.your_texts.workbook import sheet_bytes
 

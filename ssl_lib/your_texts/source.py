@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ssl_lib.text.reading import Texts
+from ssl_lib.io.reading import Texts
 from ssl_lib.your_texts.documents import Documents, digest
 
 Memory = Mapping[str, Any]

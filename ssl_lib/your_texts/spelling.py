@@ -12,7 +12,7 @@ from typing import Any
 
 import regex
 
-from ssl_lib.text.table import plain
+from ssl_lib.io.table import plain
 
 SKIP, OTHER = "skip", "other"
 LabelSet = tuple[str, ...]  # sorted; empty for a document that was skipped

@@ -12,8 +12,8 @@ from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 
-from ssl_lib.basics.work import progress
-from ssl_lib.text.table import ErrorCell, Typed
+from ssl_lib._utils.progress import progress
+from ssl_lib.io.table import ErrorCell, Typed
 
 CELL = 32_767  # the most characters that a spreadsheet's cell holds
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!\d*[.,]?\d+$|$)|[\t\r]")

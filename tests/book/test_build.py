@@ -71,9 +71,9 @@ def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(ma
     assert "not tested" in html  # this run has no α = 0.6
     assert "LinearSVC" in page(clone, "comparison").split("Parameters and versions")[1][:3000]
 
-    (clone / "ssl_lib/plots/page.py").touch()
+    (clone / "book/support/ssl_book/plots/page.py").touch()
     assert "experiment" not in make(clone, "runs")[1]
-    (clone / "ssl_lib/clustering/merge.py").touch()
+    (clone / "ssl_lib/kernel_learning/presolve.py").touch()
     assert re.findall(r"the experiment (\w+)", make(clone, "-n", "runs")[1]) == [
         "paper_b",
         "readings_b",

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from book.tools.plan import EXPERIMENTS, defaults
+from ssl_book.tables import read_table
 from ssl_lib import load_sample
-from ssl_lib.experiments.tables import read_table
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 PAIRS = sorted({p.with_suffix("") for end in ("py", "ipynb") for p in NOTEBOOKS.glob(f"*/*.{end}")})

@@ -11,10 +11,10 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from ssl_lib import GraphClassifier, build_graph, knn_graph
-from ssl_lib.basics.checks import dense
-from ssl_lib.basics.compiled import compiled, large_product
-from ssl_lib.basics.linalg import product
-from ssl_lib.graph import cells, latent, neighbors, postings
+from ssl_lib._utils.linalg import product
+from ssl_lib._utils.sparse_product import compiled, large_product
+from ssl_lib._utils.validation import dense
+from ssl_lib.graph import inverted_index, ivf_index, lsa, neighbors
 
 
 def topical(rng, n, width=400, topics=12, length=12):
@@ -37,7 +37,7 @@ def test_with_every_posting_read_the_search_is_exact(rng, dtype):
     X, k = topical(rng, 300)[0].astype(dtype), int(rng.integers(1, 40))
     X.data *= rng.choice([1, 1, 1, -1], X.nnz)
     X = sparse.csr_array(X * (np.arange(300) > 2)[:, None])  # and some empty rows
-    found = postings.Postings(X).search(k).toarray()
+    found = inverted_index.Postings(X).search(k).toarray()
     S, best = true_cosines(X, k)
     assert_allclose(np.sort(found, axis=1)[:, -k:], best, atol=1e-6)
     assert_allclose(found[found != 0], S[found != 0], atol=1e-6)
@@ -45,10 +45,10 @@ def test_with_every_posting_read_the_search_is_exact(rng, dtype):
 
 @pytest.mark.parametrize("form", ["sparse", "dense"])
 def test_a_bounded_search_finds_most_and_gives_true_cosines(rng, form, monkeypatch):
-    monkeypatch.setattr(postings, "READS", 1)
-    monkeypatch.setattr(cells, "CANDIDATES", 150)
+    monkeypatch.setattr(inverted_index, "READS", 1)
+    monkeypatch.setattr(ivf_index, "CANDIDATES", 150)
     X = topical(rng, 2000, width=60, topics=4)[0]
-    X, Index = (X, postings.Postings) if form == "sparse" else (X.toarray(), cells.Cells)
+    X, Index = (X, inverted_index.Postings) if form == "sparse" else (X.toarray(), ivf_index.Cells)
     index = Index(X)
     found, (S, best) = index.search(5).toarray(), true_cosines(X, 5)
     assert_array_equal(np.count_nonzero(found, axis=1), 5)
@@ -65,7 +65,7 @@ def test_past_the_limit_a_graph_keeps_its_neighbours_and_its_labels():
     X, truth = topical(np.random.default_rng(0), 9000)
     found, exact = knn_graph(X, 5), knn_graph(X, 5, exact=True)
     assert (found * exact).nnz > 0.99 * exact.nnz
-    assert isinstance(build_graph(X)._index, postings.Postings)
+    assert isinstance(build_graph(X)._index, inverted_index.Postings)
     model = GraphClassifier().fit(X[:8500], np.where(np.arange(8500) < 100, truth[:8500], -1))
     assert (model.transduction_ == truth[:8500]).mean() > 0.99
     assert pickle.loads(pickle.dumps(model)).score(X[8500:], truth[8500:]) > 0.99
@@ -123,7 +123,7 @@ def test_the_shortlist_holds_the_best_scores(rng):
     whole = [np.array(values, np.uint32) for values in ([0, 1], [0], [n], [0, n], range(n))]
     scratch = np.zeros(n), np.zeros((n, 2), np.uint32), np.zeros(1000, np.int64)
     found = np.zeros((1, kept), np.uint32)
-    postings._shortlist(*whole[:2], np.ones(1), *whole[2:], scores, *scratch, found)
+    inverted_index._shortlist(*whole[:2], np.ones(1), *whole[2:], scores, *scratch, found)
     best = np.argsort(-scores, kind="stable")[: min(kept, (scores > 0).sum())]
     assert sorted(found[0]) == sorted(best) + [n] * (kept - len(best))
     assert not scratch[0].any()
@@ -132,9 +132,9 @@ def test_the_shortlist_holds_the_best_scores(rng):
 @pytest.mark.parametrize("shape", [(60, 90), (90, 60)])
 @pytest.mark.parametrize("form", [np.array, lambda X: sparse.csr_array(X, dtype=np.float32)])
 def test_the_main_directions_are_the_singular_vectors(rng, shape, form, monkeypatch):
-    monkeypatch.setattr(latent, "DIMENSIONS", 5)
+    monkeypatch.setattr(lsa, "DIMENSIONS", 5)
     X = rng.normal(size=(shape[0], 12)) * 0.8 ** np.arange(12) @ rng.normal(size=(12, shape[1]))
-    span, mix, Z = latent.main_directions(form(X))
+    span, mix, Z = lsa.main_directions(form(X))
     V, true = span @ mix, np.linalg.svd(X)[2][:5]
     assert_allclose(V @ V.T, true.T @ true, atol=1e-3)
     assert_allclose(Z, X @ V, atol=1e-3)

@@ -5,7 +5,7 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 
 from ssl_lib import knn_graph
-from ssl_lib.basics.work import blocks
+from ssl_lib._utils.linalg import blocks
 from ssl_lib.graph import neighbors
 
 

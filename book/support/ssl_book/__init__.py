@@ -1,0 +1,1 @@
+"""What only the book needs: protocols, trials, tables and shared plots."""

@@ -1,0 +1,1 @@
+"""Validation, label encoding, arithmetic, progress and threads, which every method shares."""

@@ -1,0 +1,103 @@
+"""Small pieces of arithmetic that several methods share."""
+
+import math
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+from scipy import sparse
+
+from ssl_lib._utils.threads import in_threads
+from ssl_lib._utils.validation import Floats, Matrix
+
+LARGE = 8000  # documents; below this, numba takes longer to load than it saves
+
+
+def blocks(n_rows: int, row_size: int, entries: int = 4_000_000) -> list[slice]:
+    """Runs of rows, each with at most so many entries in all."""
+    step = max(1, entries // max(row_size, 1))
+    return [slice(start, start + step) for start in range(0, max(n_rows, 1), step)]
+
+
+def ratio(top: Floats | float, bottom: Floats) -> Floats:
+    """top / bottom, and 0 where bottom is 0."""
+    return np.divide(top, bottom, out=np.zeros_like(top * bottom), where=bottom > 0)
+
+
+def squares(X: Matrix) -> Floats:
+    """The squared length of each row."""
+    if not sparse.issparse(X):
+        return np.vecdot(X, X)
+    return with_entries(X, np.square(X.data)) @ np.ones(X.shape[1], X.dtype)
+
+
+def with_entries(X: sparse.csr_array, values: Floats) -> sparse.csr_array:
+    """The matrix that has these values where X has its own."""
+    return sparse.csr_array((values, X.indices.copy(), X.indptr.copy()), X.shape)
+
+
+def unit_length(X: Matrix) -> Matrix:
+    """X with each row scaled to length 1. A row of zeros stays so."""
+    X = sparse.csr_array(X) if sparse.issparse(X) else X
+    lengths = np.sqrt(squares(X))
+    lengths[lengths == 0] = 1
+    if sparse.issparse(X):
+        return with_entries(X, X.data / lengths.repeat(np.diff(X.indptr)))
+    return X / lengths[:, None]
+
+
+def product(A: Matrix, B: Floats, repeats: int = 1) -> Floats:
+    """A @ B for a dense B, in compiled code if so many such products repay the time to load it."""
+    if not sparse.issparse(A):
+        return _dense_product(A, B)
+    if min(A.shape) <= LARGE and repeats * A.nnz * B.shape[1] < 5e8:
+        return A @ B
+    from ssl_lib._utils.sparse_product import large_product
+
+    return large_product(sparse.csr_array(A), B)
+
+
+def _dense_product(A: Floats, B: Floats) -> Floats:
+    """In pieces that depend on the shapes alone, so that the number of cores cannot matter."""
+    if (count := min(A.size * B.shape[1] // 50_000_000 * 2, 16)) < 2:
+        return A @ B
+    wide = 4 * len(A) < len(B)
+    length = len(B if wide else A)
+    pieces = blocks(length, 1, math.ceil(length / count))
+    if wide:
+        return reduce(np.add, in_threads(lambda some: A[:, some] @ B[some], pieces, "Product"))
+    result = np.empty((len(A), B.shape[1]), np.result_type(A, B))
+    in_threads(lambda some: np.matmul(A[some], B, out=result[some]), pieces, "Product")
+    return result
+
+
+def along_clusters(change: Callable[[Floats], Floats], stack: Floats) -> Floats:
+    """`change` of each document's rows, where axis 1 has come first and the documents last.
+
+    NumPy is slow along a short axis. So it gets a copy that is turned round and fits the cache.
+    """
+    result = np.empty_like(stack)
+
+    def block(some: slice) -> None:
+        np.moveaxis(result[some], 0, -1)[...] = change(np.moveaxis(stack[some], 0, -1).copy())
+
+    in_threads(block, blocks(len(stack), stack[:1].size, 250_000), "Beliefs")
+    return result
+
+
+def chances(logits: Floats) -> Floats:
+    """The softmax along axis 1, in the logits' own precision and with no subnormal numbers."""
+
+    def softmax(turned: Floats) -> Floats:
+        turned -= turned.max(axis=0)
+        np.exp(np.maximum(turned, -30, out=turned), out=turned)
+        turned /= turned.sum(axis=0)
+        return turned
+
+    return along_clusters(softmax, logits)
+
+
+def times(A: Matrix, stack: Floats) -> Floats:
+    """A @ stack[:, :, r] for every r at once."""
+    flat = stack.reshape(len(stack), stack.shape[1] * stack.shape[2])
+    return product(A, flat).reshape(A.shape[0], *stack.shape[1:])

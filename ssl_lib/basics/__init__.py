@@ -1,1 +1,0 @@
-"""Input checks and metrics."""

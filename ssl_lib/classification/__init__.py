@@ -1,0 +1,1 @@
+"""The default classifier, `GraphClassifier`, and the choice of documents to label."""

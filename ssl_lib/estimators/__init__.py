@@ -1,1 +1,0 @@
-"""Few labels on any texts, in the style of scikit-learn."""

@@ -1,1 +1,0 @@
-"""The papers' protocols, their trials and their tables."""

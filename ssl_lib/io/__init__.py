@@ -1,0 +1,1 @@
+"""`read_texts`, and the formats of the files that people bring."""

@@ -1,1 +1,0 @@
-"""Choosing the documents to label."""
