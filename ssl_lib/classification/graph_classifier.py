@@ -121,7 +121,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         X = checked_vectors(self, X, reset=False)
         graph, model = self._graph, self._model
         node, touched = graph.find(X), graph.touched(X)
-        known = touched @ np.bincount(graph.island, model.reached) > 0
+        known = touched @ np.bincount(graph.component, model.reached) > 0
         scores = np.where(known[:, None], self._scores[node], 1 / len(self.classes_))
         if (new := known & (node < 0)).any():
             scores[new] = model.probabilities(

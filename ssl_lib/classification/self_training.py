@@ -86,7 +86,7 @@ def learn(
     """
     overlap = class_overlap(Y)
     documents = replace(view(graph.points, overlap), **kernel)
-    reached = np.isin(graph.island, graph.island[labelled])
+    reached = np.isin(graph.component, graph.component[labelled])
     if trust is None:
         trust = default_trust(int(reached.sum()) - len(labelled), *Y.shape) / (1 + overlap)
     ridge = fit_ridge(documents[labelled], Y)
@@ -118,12 +118,14 @@ def learn(
         mixed = (1 - trust) * scale * first + gain * second
         bias = (start - mixed).mean(axis=0)
         guesses = (guesses + guess(mixed + bias)) / 2
-    on_island = np.zeros((graph.island.max() + 1, Y.shape[1]), dtype=bool)
-    np.logical_or.at(on_island, graph.island[labelled], Y > 0)
+    on_island = np.zeros((graph.component.max() + 1, Y.shape[1]), dtype=bool)
+    np.logical_or.at(on_island, graph.component[labelled], Y > 0)
     threshold = _threshold(mixed + bias, Y)
     scale, coefficients = (1 - trust) * scale, gain * coefficients
     model = Model(ridge, overlap, on_island, reached, scale, coefficients, bias, threshold)
-    return model, model._finish(scores, documents.H, graph.points.familiar, on_island[graph.island])
+    return model, model._finish(
+        scores, documents.H, graph.points.familiar, on_island[graph.component]
+    )
 
 
 def _threshold(logits: Floats, Y: Floats) -> float:

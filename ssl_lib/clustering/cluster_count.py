@@ -23,7 +23,7 @@ def propose_counts(
     if edges fell at random. The proposal has the greatest inside^2.5 * log(inside / chance). A
     higher power makes cutting an edge dearer and gives the coarser count; a lower, the finer.
     """
-    n, none = len(graph.island), np.empty((0, 2), dtype=np.intp)
+    n, none = len(graph.component), np.empty((0, 2), dtype=np.intp)
     n_pieces = min(MAX_PROPOSED, round(3 * np.sqrt(n)), n)
     counts = np.arange(min(max(least, 2), most), min(most, n_pieces) + 1)
     if len(counts) < 2 or not graph.neighbors.nnz:

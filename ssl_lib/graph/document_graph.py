@@ -16,7 +16,6 @@ from ssl_lib.graph.lsa import Projection, fit_projection
 from ssl_lib.graph.neighbors import Index, index
 from ssl_lib.graph.top_k import strongest
 
-SMOOTHING = 0.8
 STEPS = 6
 WIDER = 3  # times as many neighbours for clustering as for smoothing
 
@@ -40,14 +39,14 @@ class Points:
 class Graph:
     """The result of `build_graph`. Copies of a document share a node, and an empty one has none.
 
-    `node` gives each row's node, or -1. Two nodes have the same `island` if a chain of shared
-    columns joins them. Row i of `neighbors` holds the cosines of node i's nearest nodes: `WIDER`
-    times the `n_neighbors` that smoothing uses.
+    `node` gives each row's node, or -1. Two nodes have the same connected `component` if a chain
+    of shared columns joins them. Row i of `neighbors` holds the cosines of node i's nearest nodes:
+    `WIDER` times the `n_neighbors` that smoothing uses.
     """
 
     node: Ints
     points: Points
-    island: Ints
+    component: Ints
     n_neighbors: int
     neighbors: sparse.csr_array
     _keys: dict[bytes, int]
@@ -55,6 +54,7 @@ class Graph:
     _projection: Projection
     _smoothed: Floats
     _hubness: Floats
+    _smoothing: float
 
     @property
     def first_rows(self) -> Ints:
@@ -67,13 +67,13 @@ class Graph:
         return np.array([self._keys.get(key, -1) for key in _keys(self._like_mine(X))])
 
     def touched(self, X: Matrix) -> sparse.csr_array:
-        """Rows by islands: above 0 where the row shares a column with that island."""
-        return sparse.csr_array(abs(self._like_mine(X)) @ self._columns_by_islands)
+        """Rows by components: above 0 where the row shares a column with that component."""
+        return sparse.csr_array(abs(self._like_mine(X)) @ self._columns_by_components)
 
     @cached_property
-    def _columns_by_islands(self) -> sparse.csr_array:
-        nodes = np.arange(len(self.island))
-        member = sparse.csr_array((np.ones(len(nodes), np.float32), (self.island, nodes)))
+    def _columns_by_components(self) -> sparse.csr_array:
+        nodes = np.arange(len(self.component))
+        member = sparse.csr_array((np.ones(len(nodes), np.float32), (self.component, nodes)))
         return sparse.csr_array((member @ abs(self.points.X)).T)
 
     def place(self, X: Matrix) -> Points:
@@ -81,20 +81,25 @@ class Graph:
         X = self._like_mine(X)
         Z, familiar = self._projection(X)
         walk = _walk(self._index.search(self.n_neighbors, X), self._hubness)
-        return Points(X, Z, unit_length(_smooth(Z, walk, self._smoothed)), familiar)
+        return Points(
+            X, Z, unit_length(_smooth(Z, walk, self._smoothed, self._smoothing)), familiar
+        )
 
     def _like_mine(self, X: Matrix) -> Matrix:
         return _unit_rows(X, sparse.issparse(self.points.X))
 
 
-def build_graph(X: Matrix, *, exact: bool = False) -> Graph:
+def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Graph:
     """What the suggesters and the estimators need to know about X.
 
     Rows are compared by their cosine, as suits texts: a row and its multiples are one document.
     Each function builds it by default. To build it once, pass the result to them as `graph=`.
     A document is smoothed over log2(n) neighbours. Time and memory grow about as n, since a large
     corpus's neighbours are approximate: see `knn_graph`, which also explains `exact`.
+    `smoothing` is the share of a document's vector that comes from its neighbours; 0 is none.
     """
+    if not 0 <= smoothing < 1:
+        raise ValueError(f"smoothing must lie in [0, 1), not {smoothing}")
     X = _unit_rows(X)
     found = _keys(X)
     keys = {key: number for number, key in enumerate(dict.fromkeys(filter(None, found)))}
@@ -113,10 +118,12 @@ def build_graph(X: Matrix, *, exact: bool = False) -> Graph:
     projection, Z, familiar = fit_projection(X)
     walk, smoothed = _walk(W, hubness), Z
     for _ in progress(range(STEPS), "Smoothing"):
-        smoothed = _smooth(Z, walk, smoothed)
+        smoothed = _smooth(Z, walk, smoothed, smoothing)
     points = Points(X, Z, unit_length(smoothed), familiar)
-    island = _islands(X, neighbors)
-    return Graph(node, points, island, k, neighbors, keys, rows, projection, smoothed, hubness)
+    component = _components(X, neighbors)
+    return Graph(
+        node, points, component, k, neighbors, keys, rows, projection, smoothed, hubness, smoothing
+    )
 
 
 def graph_for(X: Matrix, graph: Graph | None) -> Graph:
@@ -128,10 +135,10 @@ def graph_for(X: Matrix, graph: Graph | None) -> Graph:
     return graph
 
 
-def _smooth(own: Floats, walk: sparse.csr_array, theirs: Floats) -> Floats:
+def _smooth(own: Floats, walk: sparse.csr_array, theirs: Floats, smoothing: float) -> Floats:
     """Part of a document's own vector, and the rest from its neighbours' weighted mean."""
-    smoothed = product(SMOOTHING * walk, theirs)
-    smoothed += (1 - SMOOTHING) * own
+    smoothed = product(smoothing * walk, theirs)
+    smoothed += (1 - smoothing) * own
     return smoothed
 
 
@@ -168,7 +175,7 @@ def _keys(X: Matrix) -> list[bytes]:
     return [hashlib.sha256(entries[a:b].data).digest() if a < b else b"" for a, b in rows]
 
 
-def _islands(X: Matrix, neighbors: sparse.csr_array) -> Ints:
+def _components(X: Matrix, neighbors: sparse.csr_array) -> Ints:
     """Neighbours share a column, so only the pieces of their graph are left to join."""
     from scipy.sparse.csgraph import connected_components
 

@@ -144,4 +144,4 @@ def test_islands_are_the_pieces_that_shared_columns_join(rng):
     X = sparse.random_array((150, 200), density=0.008, rng=rng).tocsr()
     graph = build_graph(X)
     piece = connected_components(X[graph.first_rows] @ X[graph.first_rows].T)[1]
-    assert_array_equal(graph.island[:, None] == graph.island, piece[:, None] == piece)
+    assert_array_equal(graph.component[:, None] == graph.component, piece[:, None] == piece)
