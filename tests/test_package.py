@@ -29,6 +29,8 @@ def test_a_layer_imports_only_from_those_above_it(root):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for name in re.findall(r"\bssl_lib\.?(\w*)", ast.unparse(node)):
+                    if own == "your_texts" and not name:
+                        continue  # the public names
                     assert name == own or depth.get(name, 99) < depth[own], f"{path} imports {name}"
 
 

@@ -12,7 +12,9 @@ from ssl_lib._utils.linalg import unit_length
 from ssl_lib._utils.validation import Ints, Matrix, check_count, checked_vectors
 from ssl_lib.clustering.active_learning import checked, cluster_counts, cluster_rows, start_of
 from ssl_lib.clustering.belief_propagation import gather
+from ssl_lib.clustering.graph_colouring import colour
 from ssl_lib.clustering.mean_field import Recipe
+from ssl_lib.constraints import check_links
 from ssl_lib.graph.document_graph import Graph, graph_for
 from ssl_lib.text.keywords import distinguishing_words
 from ssl_lib.text.words import check_texts
@@ -79,31 +81,54 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         parted = must[labels[must[:, 0]] != labels[must[:, 1]]]
         joined = cannot[labels[cannot[:, 0]] == labels[cannot[:, 1]]]
         self.overruled_ = np.unique(np.vstack([parted, joined]), axis=0)
-        self._typical = [most_typical(graph, np.flatnonzero(labels == c)) for c in range(counts[1])]
+        self._graph = graph
         return self
 
     def fit_predict(self, X: Matrix, y: Any = None, **links: Any) -> Ints:
         """`fit`, and then `labels_`."""
         return self.fit(X, y, **links).labels_  # the inherited one would drop pairs given as y
 
+    def check_links(self, n_rows: int, *, must_link: Any = (), cannot_link: Any = ()) -> None:
+        """Raise InfeasibleError if the links contradict each other, or need more clusters.
+
+        It needs no texts, so it is quick enough to call after each answer. With an `error_rate`,
+        no link has to hold, and nothing is raised.
+        """
+        if self.error_rate:
+            return
+        must, cannot = check_links(must_link, cannot_link, n_rows)
+        if self.n_clusters is None:
+            return
+        evidence = gather(np.arange(n_rows), must, cannot, 0)
+        no_preference = np.zeros((evidence.n_units, self.n_clusters), np.float32)
+        rng = np.random.default_rng(self.random_state)
+        colour(no_preference, evidence.apart, evidence.of_row, rng)
+
     def describe(
-        self, texts: Iterable[str], n_words: int = 8, n_documents: int = 3
+        self, texts: Iterable[str], n_words: int = 8, n_documents: int = 3, *, labels: Any = None
     ) -> "pd.DataFrame":
         """A row for each cluster: its `size`, its distinguishing `words`, and `typical` rows.
 
-        `texts` are the documents behind the rows of X, in the same order.
+        `texts` are the documents behind the rows of X, in the same order. To describe other
+        clusters than `labels_`, such as merged ones, give their `labels`, numbered from 0 and with
+        -1 for none. Those and the texts may then stop before the last rows, to leave them out.
         """
         import pandas as pd
 
         check_is_fitted(self)
         check_count(n_words, "n_words")
         check_count(n_documents, "n_documents")
-        if len(texts := check_texts(texts)) != len(self.labels_):
-            raise ValueError(f"There are {len(texts)} texts, but X had {len(self.labels_)} rows")
+        texts, n_rows = check_texts(texts), len(self.labels_)
+        if len(texts) > n_rows or (labels is None and len(texts) < n_rows):
+            raise ValueError(f"There are {len(texts)} texts, but X had {n_rows} rows")
+        labels = self.labels_ if labels is None else np.asarray(labels)
+        if labels.shape != (len(texts),) or labels.dtype.kind != "i":
+            raise ValueError("labels must hold a cluster's number, or -1, for each text")
+        members = [np.flatnonzero(labels == cluster) for cluster in range(labels.max() + 1)]
         columns = {
-            "size": np.bincount(self.labels_[self.labels_ >= 0]),
-            "words": distinguishing_words(texts, self.labels_, n_words),
-            "typical": [rows[:n_documents].tolist() for rows in self._typical],
+            "size": [len(rows) for rows in members],
+            "words": distinguishing_words(texts, labels, n_words),
+            "typical": [most_typical(self._graph, rows)[:n_documents].tolist() for rows in members],
         }
         return pd.DataFrame(columns).rename_axis("cluster")
 

@@ -62,6 +62,11 @@ class Graph:
         nodes, rows = np.unique(self.node, return_index=True)
         return rows[nodes >= 0]
 
+    @property
+    def embedding(self) -> Floats:
+        """A short unit vector for each node, smoothed over the graph."""
+        return self.points.H
+
     def find(self, X: Matrix) -> Ints:
         """The node of which each row is a copy, or -1."""
         return np.array([self._keys.get(key, -1) for key in _keys(self._like_mine(X))])
@@ -97,6 +102,10 @@ def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Gr
     A document is smoothed over log2(n) neighbours. Time and memory grow about as n, since a large
     corpus's neighbours are approximate: see `knn_graph`, which also explains `exact`.
     `smoothing` is the share of a document's vector that comes from its neighbours; 0 is none.
+
+    Three attributes of the result are promised. `node` holds each row's node: copies share one,
+    and an empty row has -1. `first_rows` holds the first row of each node, and `embedding` its
+    smoothed vector.
     """
     if not 0 <= smoothing < 1:
         raise ValueError(f"smoothing must lie in [0, 1), not {smoothing}")

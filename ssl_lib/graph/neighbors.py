@@ -7,7 +7,7 @@ from scipy import sparse
 
 from ssl_lib._utils.linalg import LARGE, blocks, unit_length
 from ssl_lib._utils.threads import in_threads
-from ssl_lib._utils.validation import Floats, Matrix, check_count, check_matrix
+from ssl_lib._utils.validation import Floats, Matrix, check_count, check_matrix, dense
 from ssl_lib.graph import ivf_index
 from ssl_lib.graph.top_k import largest
 
@@ -90,7 +90,9 @@ def undirected(W: sparse.csr_array) -> sparse.csr_array:
     return W.maximum(W.T)
 
 
-def knn_graph(X: Matrix, n_neighbors: int, *, exact: bool = False) -> sparse.csr_array:
+def knn_graph(
+    X: Matrix, n_neighbors: int, *, exact: bool = False, queries: Matrix | None = None
+) -> sparse.csr_array:
     """The graph of Eriguchi and Kobayashi, section 2.1: sparse, symmetric, with cosine weights.
 
     w_ij is the cosine of rows i and j if either is among the other's `n_neighbors` nearest, and
@@ -100,7 +102,16 @@ def knn_graph(X: Matrix, n_neighbors: int, *, exact: bool = False) -> sparse.csr
     Past 8,000 sparse rows or 16,000 dense ones, a few of the nearest are missed and the next
     take their places, so that time grows about as n. The search works harder until it finds nine
     in ten on a sample of the rows; if it cannot, or with `exact=True`, it compares every pair.
+
+    With `queries`, the result has a row for each query instead: its cosines with its
+    `n_neighbors` nearest rows of X.
     """
     check_count(n_neighbors, "n_neighbors")
     X = unit_length(check_matrix(X, "X"))
-    return undirected(index(X, exact).search(n_neighbors))
+    if queries is None:
+        return undirected(index(X, exact).search(n_neighbors))
+    queries = unit_length(check_matrix(queries, "queries"))
+    if queries.shape[1] != X.shape[1]:
+        raise ValueError(f"queries has {queries.shape[1]} columns, but X has {X.shape[1]}")
+    queries = sparse.csr_array(queries) if sparse.issparse(X) else dense(queries)
+    return index(X, exact).search(n_neighbors, queries)
