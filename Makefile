@@ -150,8 +150,8 @@ plan: env
 
 LIBRARY := $(shell find ssl_lib book/support -name '*.py') requirements.txt
 DRAWING := book/support/ssl_book/plots/% ssl_lib/your_texts/% book/support/ssl_book/pages.py book/support/ssl_book/claims.py
-ONLY_A := ssl_lib/classification/% ssl_lib/propagation/% book/support/ssl_book/paper_a/%
-ONLY_B := ssl_lib/kernel_learning/% ssl_lib/clustering/% book/support/ssl_book/paper_b/%
+ONLY_A := ssl_lib/classification/% ssl_lib/propagation/% book/support/ssl_book/protocols/paper_a/%
+ONLY_B := ssl_lib/kernel_learning/% ssl_lib/clustering/% book/support/ssl_book/protocols/paper_b/%
 PAPERS := $(filter-out $(DRAWING),$(LIBRARY))
 
 _build/runs/perplexity.csv: $(filter-out $(ONLY_A) $(ONLY_B),$(PAPERS))

@@ -1,5 +1,4 @@
 import shutil
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import ssl_lib
-from book.tools.plan import EXPERIMENTS, defaults
 from ssl_book.pages import reuters_at_hand
 
 
@@ -49,61 +47,6 @@ def awkward(request):
 @pytest.fixture(params=range(8))
 def rng(request):
     return np.random.default_rng(request.param)
-
-
-@pytest.fixture(scope="session")
-def small():
-    """For each experiment, parameters that run on the sample corpus in a moment."""
-    lda = {"corpus": "sample", "lda_runs": 2, "lda_iterations": 20}
-    a = lda | {"categories": ["earn", "grain", "ship"], "n_examples": 7, "n_sets": 3, "n_topics": 5}
-    a |= {"alphas": [0, 0.5], "ks": [3, "all"], "lams": [1, 1e-8]}
-    b = {
-        "corpus": "sample",
-        "per_category": 10,
-        "link_counts": [1, 4],
-        "n_link_sets": 3,
-        "n_runs": 4,
-    }
-    perplexity = lda | {"topic_counts": [2, 6]}
-    many = {"corpora": ["sample"], "n_seeds": 2}
-    task = {key: a[key] for key in ("corpus", "categories", "n_examples", "n_sets")}
-    own = {"method": "sklearn.svm:LinearSVC", "peers": False, "budgets": [0.5, 1]}
-    return {
-        "comparison": many | own | {"features": ["words"]},
-        "ablation": many | {"shapes": ["as it is"]},
-        "examples": task | {"features": ["words"]},
-        "questions": many
-        | {"latents": ["Gibbs LDA", "variational LDA"], "n_topics": 5, "ks": [3, 9]},
-        "mending": {key: b[key] for key in b if key != "n_runs"} | {"link_counts": [4, 10]},
-        "pairs_comparison": many
-        | {"method": "sklearn.cluster:KMeans", "peers": False, "budgets": [5, 10]},
-        "pairs_ablation": many | {"shapes": ["even"], "n_links": 10},
-        "pairs_range": many
-        | {"shapes": ["even", "2 classes"], "link_counts": [0, 10], "n_links": 10},
-        "cluster_counts": many,
-        "audit": many | {"rounds": 2, "n_audits": 5, "audit_sizes": [10, 30]},
-        "benchmark": dict.fromkeys(["posts", "stories", "paragraphs"], "sample")
-        | {"works": ["kernel"], "kernel_sizes": [30], "sizes": [100], "n_seeds": 1, "peers": False},
-        "perplexity": perplexity,
-        "paper_a": a,
-        "readings_a": a,
-        "paper_b": b,
-        "readings_b": b,
-    }
-
-
-@pytest.fixture
-def settings(small, tmp_path):
-    numbers = count()
-
-    def build(name, **changes):
-        output = tmp_path / f"{name}-{next(numbers)}.csv"  # or one run would resume another
-        values = defaults(name) | small[name] | {"n_jobs": 1, "output": output}
-        if "cache" in values:
-            values["cache"] = tmp_path / "cache"
-        return EXPERIMENTS[name](**values | changes)
-
-    return build
 
 
 @pytest.fixture(scope="session")

@@ -7,75 +7,27 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import jupytext
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
+from book.tools.experiments import defaults, experiments
 from book.tools.files import write_if_changed
 from ssl_book.fingerprints import code_of
-from ssl_book.lda import PerplexitySettings
-from ssl_book.pairs import (
-    PairsAblationSettings,
-    PairsComparisonSettings,
-    PairsRangeSettings,
-)
-from ssl_book.paper_a.settings import PaperASettings
-from ssl_book.paper_b.settings import PaperBSettings, StoriesSettings
-from ssl_book.readings import ReadingsASettings, ReadingsBSettings
 from ssl_book.settings import KeepingSettings, Settings
-from ssl_book.studies import (
-    AblationSettings,
-    AuditSettings,
-    ComparisonSettings,
-    ExamplesSettings,
-    ManyCorpora,
-    QuestionsSettings,
-)
-from ssl_book.timing import BenchmarkSettings
 from ssl_book.trials import digest
 from ssl_lib import CorpusUnavailableError
 from ssl_lib.datasets.corpora import CORPORA
 from ssl_lib.datasets.download import locate
 
-PROTOCOLS: dict[str, type[Settings]] = {"paper_a": PaperASettings, "paper_b": PaperBSettings}
-STUDIES: dict[str, type[Settings]] = {
-    "perplexity": PerplexitySettings,
-    "readings_a": ReadingsASettings,
-    "readings_b": ReadingsBSettings,
-    "comparison": ComparisonSettings,
-    "ablation": AblationSettings,
-    "examples": ExamplesSettings,
-    "questions": QuestionsSettings,
-    "mending": StoriesSettings,
-    "pairs_comparison": PairsComparisonSettings,
-    "pairs_ablation": PairsAblationSettings,
-    "pairs_range": PairsRangeSettings,
-    "cluster_counts": ManyCorpora,
-    "audit": AuditSettings,
-    "benchmark": BenchmarkSettings,
-}
-EXPERIMENTS = PROTOCOLS | STUDIES
-PAPERS = [*PROTOCOLS, "perplexity", "readings_a", "readings_b", "questions"]
-# The tables that a change to our methods affects, but for the benchmark: it needs an idle computer.
-OURS = [name for name in EXPERIMENTS if name not in [*PAPERS, "benchmark"]]
-
-
-def defaults(name: str) -> dict[str, Any]:
-    """The values in an experiment's parameters cell."""
-    cells = jupytext.read(Path(__file__).parents[2] / f"notebooks/experiments/{name}.py").cells
-    values: dict[str, Any] = {}
-    exec(next(c.source for c in cells if "parameters" in c.metadata.get("tags", ())), {}, values)
-    return values
-
 
 def read_params(path: Path) -> dict[str, dict[str, Any]]:
     """The reader's parameters, by experiment."""
     params = YAML(typ="safe", pure=True).load(path) or {}
-    form = f"Indent each parameter under its experiment, one of {', '.join(EXPERIMENTS)}"
+    form = f"Indent each parameter under its experiment, one of {', '.join(experiments())}"
     if not isinstance(params, dict):
         raise ValueError(form)
     for name, values in params.items():
-        if name not in EXPERIMENTS:
+        if name not in experiments():
             raise ValueError(f"{name} is not an experiment. {form}")
         if not isinstance(values, dict | None):
             raise ValueError(f"{name} holds {values!r}. Write each parameter as `name: value`")
@@ -84,12 +36,14 @@ def read_params(path: Path) -> dict[str, dict[str, Any]]:
 
 def settings_for(name: str, given: dict[str, Any]) -> Settings:
     """The experiment's defaults with the reader's changes."""
-    known = [key for key, field in EXPERIMENTS[name].model_fields.items() if not field.exclude]
+    known = [
+        key for key, field in experiments()[name].settings.model_fields.items() if not field.exclude
+    ]
     for key in given:
         if key not in known:
             raise ValueError(f"{name} has no parameter {key} to set. It has {', '.join(known)}")
     try:
-        return EXPERIMENTS[name](**defaults(name) | given)
+        return experiments()[name].settings(**defaults(name) | given)
     except ValidationError as error:
         faults = [f"{' '.join(map(str, e['loc'][:1]))}: {e['msg']}" for e in error.errors()]
         raise ValueError(f"{name}: " + "; ".join(faults).lstrip(": ")) from None
@@ -97,7 +51,8 @@ def settings_for(name: str, given: dict[str, Any]) -> Settings:
 
 def tables_named(words: list[str]) -> list[str]:
     """The experiments that the words name, where `all` and `ours` stand for several."""
-    groups = {"all": list(EXPERIMENTS), "ours": OURS} | {name: [name] for name in EXPERIMENTS}
+    ours = [name for name, experiment in experiments().items() if experiment.run_by_record]
+    groups = {"all": list(experiments()), "ours": ours} | {name: [name] for name in experiments()}
     for word in words:
         if word not in groups:
             raise ValueError(f"{word} is not a table. Choose from {', '.join(groups)}")
@@ -107,9 +62,9 @@ def tables_named(words: list[str]) -> list[str]:
 def keeping(name: str, works: str) -> dict[str, Any]:
     """The parameters with which an experiment keeps what it can of its recorded table."""
     record = Path(f"book/results/{name}.csv")
-    if not issubclass(EXPERIMENTS[name], KeepingSettings) or not record.exists():
+    if not issubclass(experiments()[name].settings, KeepingSettings) or not record.exists():
         return {}
-    if name == "benchmark" and works:
+    if works and "rerun" in experiments()[name].settings.model_fields:
         return {"keep": str(record), "rerun": works}
     return {"keep": str(record)}
 
@@ -121,8 +76,9 @@ def plan(
 
     `keep` holds the further parameters of those that are to keep recorded rows.
     """
-    chosen = {name: params.get(name) or settings_for(name, {}) for name in EXPERIMENTS}
-    asked = [name for name in EXPERIMENTS if name in (tables or PROTOCOLS) or name in params]
+    chosen = {name: params.get(name) or settings_for(name, {}) for name in experiments()}
+    in_book = [name for name, experiment in experiments().items() if experiment.run_by_book]
+    asked = [name for name in experiments() if name in (tables or in_book) or name in params]
     needed = {corpus for name in asked for corpus in chosen[name].corpus_names()}
     contents = {}
     for corpus, (_, sources) in CORPORA.items():

@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
+from book.tools.experiments import experiments
 from book.tools.files import write_if_changed
-from book.tools.plan import EXPERIMENTS, PROTOCOLS
 from ssl_book.pages import ORIGINS, STAGED
 from ssl_book.settings import OneCorpus
 
@@ -24,14 +24,14 @@ if __name__ == "__main__":
     parser.add_argument("--fresh", nargs="*", help="those whose run make finds up to date")
     parser.add_argument("--wanted", nargs="*", help="those that make has just run")
     args = parser.parse_args()
-    for name in EXPERIMENTS:
+    for name, experiment in experiments().items():
         if name in args.fresh:
             stage(name, "fresh")
-        elif name not in args.runnable and issubclass(EXPERIMENTS[name], OneCorpus):
+        elif name not in args.runnable and issubclass(experiment.settings, OneCorpus):
             stage(name, "no corpus")
         elif name in args.wanted:
             raise SystemExit(f"The sources of {name} changed while it ran. Run make again")
-        elif name in PROTOCOLS:
+        elif experiment.run_by_book:
             stage(name, "not built")
         else:
             stage(name, "long study")

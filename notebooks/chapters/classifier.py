@@ -26,7 +26,7 @@ import ssl_lib
 from ssl_book.claims import estimate
 from ssl_book.pages import results
 from ssl_book.plots import draw_graph, draw_intervals, say, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES, POSITIONS
+from ssl_book.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two labels again

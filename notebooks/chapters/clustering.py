@@ -29,9 +29,9 @@ import ssl_lib
 from ssl_book.claims import estimate
 from ssl_book.pages import results
 from ssl_book.plots import COLORS, draw_intervals, say, show, show_table, subplots
+from ssl_book.toys import HEADLINES
 from ssl_lib.clustering.belief_propagation import Messages, gather
 from ssl_lib.clustering.mean_field import Recipe, Votes
-from ssl_lib.datasets.toys import HEADLINES
 from ssl_lib.graph.laplacian import normalized_similarity
 
 # %% [markdown]

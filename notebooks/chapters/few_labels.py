@@ -26,7 +26,7 @@ from sklearn.semi_supervised import LabelSpreading
 import ssl_lib
 from ssl_book.pages import results
 from ssl_book.plots import COLORS, draw_graph, say, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES, POSITIONS
+from ssl_book.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two against one

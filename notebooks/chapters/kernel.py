@@ -24,7 +24,7 @@ from numpy.testing import assert_allclose
 
 import ssl_lib
 from ssl_book.plots import draw_arrows, draw_matrix, play, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES
+from ssl_book.toys import HEADLINES
 
 # %% [markdown]
 # ## Six arrows and some springs

@@ -23,7 +23,7 @@ from scipy.optimize import minimize
 
 import ssl_lib
 from ssl_book.plots import COLORS, GREY, show, subplots
-from ssl_lib.datasets.toys import HEADLINES
+from ssl_book.toys import HEADLINES
 from ssl_lib.graph.laplacian import normalized_similarity, without_loops
 
 # %% [markdown]

@@ -25,7 +25,7 @@ from numpy.testing import assert_allclose
 
 import ssl_lib
 from ssl_book.plots import COLORS, GREY, draw_arrows, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES
+from ssl_book.toys import HEADLINES
 
 # %% [markdown]
 # ## The idea

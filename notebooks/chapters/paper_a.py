@@ -24,7 +24,7 @@ import seaborn as sns
 from ssl_book.claims import estimate, judge
 from ssl_book.pages import published, results, reuters_at_hand
 from ssl_book.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
-from ssl_book.readings import OURS
+from ssl_book.protocols.readings import OURS
 
 table, run = results("paper_a")
 

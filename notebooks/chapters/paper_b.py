@@ -23,8 +23,8 @@ import seaborn as sns
 
 from ssl_book.claims import estimate, judge
 from ssl_book.pages import published, results
-from ssl_book.paper_b.protocol import METHODS, SPECTRAL_NEIGHBORS
 from ssl_book.plots import COLORS, GREY, draw_intervals, say, show, show_table, subplots
+from ssl_book.protocols.paper_b.protocol import METHODS, SPECTRAL_NEIGHBORS
 
 table, run = results("paper_b")
 

@@ -24,7 +24,7 @@ from scipy.sparse.linalg import cg
 
 import ssl_lib
 from ssl_book.plots import COLORS, draw_graph, layout, play, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES, POSITIONS
+from ssl_book.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Two labels, six headlines

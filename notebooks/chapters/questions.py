@@ -25,7 +25,7 @@ import ssl_lib
 from ssl_book.claims import estimate, judge
 from ssl_book.pages import results
 from ssl_book.plots import COLORS, GREY, say, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES
+from ssl_book.toys import HEADLINES
 
 table, run = results("questions")
 

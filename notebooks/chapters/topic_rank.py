@@ -26,7 +26,7 @@ from numpy.testing import assert_allclose
 
 import ssl_lib
 from ssl_book.plots import COLORS, draw_graph, play, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES, POSITIONS
+from ssl_book.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## A reader who wanders

@@ -26,7 +26,7 @@ import ssl_lib
 from ssl_book.claims import estimate
 from ssl_book.pages import results
 from ssl_book.plots import COLORS, draw_matrix, say, show, show_table, subplots
-from ssl_lib.datasets.toys import HEADLINES
+from ssl_book.toys import HEADLINES
 
 # %% [markdown]
 # ## Six headlines, two topics

@@ -34,7 +34,7 @@ from ssl_book.plots import (
     show_table,
     subplots,
 )
-from ssl_lib.datasets.toys import HEADLINES, POSITIONS
+from ssl_book.toys import HEADLINES, POSITIONS
 
 # %% [markdown]
 # ## Six headlines

@@ -23,6 +23,29 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/ablation.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from typing import Literal
+
+from pydantic import PositiveInt
+
+from ssl_book.experiment import Experiment
+from ssl_book.settings import ManyCorpora, Several
+
+
+class AblationSettings(ManyCorpora):
+    shapes: Several[Literal["as it is", "very uneven", "20 words", "five classes"]]
+    n_documents: PositiveInt
+
+
+KEY = ["corpus", "shape", "seed", "variant"]
+SCORES = ["accuracy", "share_seen", "confidence_seen", "confidence_unseen", "separation"]
+experiment = Experiment(
+    AblationSettings,
+    key=KEY,
+    tolerance=dict.fromkeys(SCORES, 0.03),
+    quick={"corpora": ["sample"], "n_seeds": 2, "shapes": ["as it is"]},
+)
+
 # %%
 from dataclasses import replace
 from itertools import product
@@ -33,8 +56,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import roc_auc_score
 
 import ssl_lib
-from ssl_book.studies import AblationSettings, base_budget, single_label_part
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.samples import base_budget, single_label_part
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.classification.self_training import learn
 
@@ -133,8 +156,6 @@ def trial(corpus, texts, truth, shape, number):
 
 
 # %%
-KEY = ["corpus", "shape", "seed", "variant"]
-SCORES = ["accuracy", "share_seen", "confidence_seen", "confidence_unseen", "separation"]
 parts = {name: single_label_part(name, train=True) for name in settings.corpora}
 cases = product(settings.corpora, settings.shapes, range(settings.n_seeds))
 arguments = [(name, *parts[name], shape, number) for name, shape, number in cases]
@@ -145,10 +166,6 @@ table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n
 # Another processor's rounding can change a few of the documents chosen.
 
 # %%
-check = SpotCheck(
-    parameters={"shapes": settings.shapes[-1:], "n_seeds": 1},
-    key=KEY,
-    tolerance=dict.fromkeys(SCORES, 0.03),
-)
+check = experiment.spot_check(shapes=settings.shapes[-1:], n_seeds=1)
 write_table(table, settings, check)
 table.pivot_table("accuracy", "variant", "corpus", sort=False)

@@ -27,6 +27,35 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/audit.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from pydantic import Field, PositiveInt
+
+from ssl_book.experiment import Experiment
+from ssl_book.settings import ManyCorpora, Several
+
+
+class AuditSettings(ManyCorpora):
+    n_documents: PositiveInt
+    rounds: PositiveInt
+    per_round: int = Field(ge=2)
+    audit_sizes: Several[PositiveInt]
+    n_audits: PositiveInt
+
+
+KEY = ["corpus", "seed", "round", "measure"]
+experiment = Experiment(
+    AuditSettings,
+    key=KEY,
+    tolerance={"value": 0.1},
+    quick={
+        "corpora": ["sample"],
+        "n_seeds": 2,
+        "rounds": 2,
+        "n_audits": 5,
+        "audit_sizes": [10, 30],
+    },
+)
+
 # %%
 from collections import Counter
 from itertools import product
@@ -35,8 +64,8 @@ import numpy as np
 import pandas as pd
 
 import ssl_lib
-from ssl_book.studies import AuditSettings, single_label_part
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.samples import single_label_part
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.your_texts.audit import judge, lottery, unseen_share
 from ssl_lib.your_texts.inference import Labeller
@@ -118,7 +147,6 @@ def trial(corpus, texts, classes, number):
 
 
 # %%
-KEY = ["corpus", "seed", "round", "measure"]
 parts = {name: single_label_part(name, train=False) for name in settings.corpora}
 arguments = [(name, *parts[name], n) for name, n in product(parts, range(settings.n_seeds))]
 trials = run_trials(trial, arguments, settings, "people")
@@ -128,8 +156,6 @@ table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "v
 # Another processor's rounding can change a few of the documents chosen.
 
 # %%
-check = SpotCheck(
-    parameters={"corpora": settings.corpora[-1:], "n_seeds": 1}, key=KEY, tolerance={"value": 0.1}
-)
+check = experiment.spot_check(corpora=settings.corpora[-1:], n_seeds=1)
 write_table(table, settings, check)
 table.pivot_table("value", "measure", "corpus", sort=False)

@@ -33,6 +33,70 @@ keep = None  # a table of these parameters, from which to keep the sections not 
 rerun = "races,growth,notebooks,neighbours,names"  # these time our methods, and not the papers'
 output = "output/benchmark.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field, PositiveInt, field_validator
+
+from ssl_book.experiment import Experiment
+from ssl_book.settings import KeepingSettings, Several
+from ssl_lib.datasets.corpora import CorpusName
+
+Work = Literal["races", "kernel", "protocols", "growth", "notebooks", "neighbours", "names"]
+
+
+class BenchmarkSettings(KeepingSettings):
+    works: Several[Work]
+    rerun: Several[Work] = Field(exclude=True)
+    posts: CorpusName
+    stories: CorpusName
+    paragraphs: Several[CorpusName]
+    race_sizes: Several[PositiveInt]
+    kernel_sizes: Several[PositiveInt]
+    sizes: Several[PositiveInt]
+    exact_size: PositiveInt
+    n_seeds: PositiveInt
+    repeats: PositiveInt
+    peers: bool
+    notebooks: Path
+
+    @field_validator("scheduler")
+    @classmethod
+    def _here(cls, scheduler: str | None) -> None:
+        if scheduler:
+            raise ValueError("the benchmark times this computer, so it cannot go to a cluster")
+
+    def corpus_names(self) -> list[CorpusName]:
+        papers: list[CorpusName] = ["reuters"] if "protocols" in self.works else []
+        return list(dict.fromkeys([self.posts, self.stories, *self.paragraphs, *papers]))
+
+
+KEY = ["work", "input", "size", "seed", "contender"]
+MEASURED = ["first", "seconds", "before_mib", "peak_mib"]
+experiment = Experiment(
+    BenchmarkSettings,
+    key=KEY,
+    tolerance=dict.fromkeys(MEASURED) | {"score": 0.05},
+    quick={
+        "posts": "sample",
+        "stories": "sample",
+        "paragraphs": "sample",
+        "works": ["kernel"],
+        "kernel_sizes": [30],
+        "sizes": [100],
+        "n_seeds": 1,
+        "peers": False,
+    },
+    run_by_record=False,  # it needs an idle computer
+    notebooks=[
+        "experiments/paper_a",
+        "experiments/paper_b",
+        "your_texts/label",
+        "your_texts/cluster",
+    ],
+)
+
 # %%
 import re
 import subprocess
@@ -41,7 +105,6 @@ import time
 from functools import partial
 from itertools import product
 from operator import attrgetter
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -50,12 +113,12 @@ from scipy import sparse
 
 import ssl_lib
 from ssl_book.pairs import Person, random_pairs
-from ssl_book.paper_a.protocol import run_paper_a
-from ssl_book.paper_a.settings import PaperASettings, Reading, in_parts
+from ssl_book.protocols.paper_a.protocol import run_paper_a
+from ssl_book.protocols.paper_a.settings import PaperASettings, Reading, in_parts
 from ssl_book.record import Record
-from ssl_book.studies import base_budget, single_label_part
-from ssl_book.tables import SpotCheck, read_table, write_table
-from ssl_book.timing import BenchmarkSettings, Part, measure
+from ssl_book.samples import base_budget, single_label_part
+from ssl_book.tables import read_table, write_table
+from ssl_book.timing import Part, measure
 from ssl_book.trials import run_trials, trial_seed
 from ssl_book.vectorizers import prefix_tfidf
 from ssl_lib._utils.linalg import LARGE, unit_length
@@ -65,11 +128,11 @@ from ssl_lib.kernel_learning.presolve import merge
 from ssl_lib.kernel_learning.sdp import kernel_problem
 
 settings = BenchmarkSettings.from_notebook(globals())
-OURS, KEY = "ssl_lib", ["work", "input", "size", "seed", "contender"]
+OURS = "ssl_lib"
 sources = {}  # the notebooks that are timed
 if {"protocols", "notebooks"} & set(settings.works):
-    names = ["experiments/paper_a", "experiments/paper_b", "your_texts/label", "your_texts/cluster"]
-    sources = {Path(n).name: (settings.notebooks / f"{n}.ipynb").read_bytes() for n in names}
+    for name in experiment.notebooks:
+        sources[Path(name).name] = (settings.notebooks / f"{name}.ipynb").read_bytes()
 
 # %% [markdown]
 # ## The inputs
@@ -609,7 +672,6 @@ if max(n_paragraphs + n_posts) > LARGE:  # so that only the rows that say so inc
 # A section is run or kept whole, so that a peer is always timed beside us.
 
 # %%
-MEASURED = ["first", "seconds", "before_mib", "peak_mib"]
 ROWS = {
     "races": "input == 'posts'",
     "kernel": "work == 'kernel'",
@@ -641,17 +703,13 @@ table = pd.concat(parts, ignore_index=True)
 # A check recomputes answers, and never compares a time.
 
 # %%
-check = SpotCheck(
-    parameters={
-        "works": ["growth", "kernel"],
-        "kernel_sizes": settings.kernel_sizes[:1],
-        "sizes": settings.sizes[1:2],
-        "race_sizes": settings.race_sizes[:1],
-        "n_seeds": 1,
-        "repeats": 1,
-    },
-    key=KEY,
-    tolerance=dict.fromkeys(MEASURED) | {"score": 0.05},
+check = experiment.spot_check(
+    works=["growth", "kernel"],
+    kernel_sizes=settings.kernel_sizes[:1],
+    sizes=settings.sizes[1:2],
+    race_sizes=settings.race_sizes[:1],
+    n_seeds=1,
+    repeats=1,
 )
 write_table(table, settings, check, record.kept)
 table.pivot_table("seconds", ["work", "input", "size", "contender"], sort=False)

@@ -20,6 +20,18 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/cluster_counts.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from ssl_book.experiment import Experiment
+from ssl_book.settings import ManyCorpora
+
+KEY = ["corpus", "size", "seed", "choice"]
+experiment = Experiment(
+    ManyCorpora,
+    key=KEY,
+    tolerance={"n_clusters": 25, "nmi": 0.06},
+    quick={"corpora": ["sample"], "n_seeds": 2},
+)
+
 # %%
 from itertools import product
 
@@ -27,9 +39,8 @@ import numpy as np
 import pandas as pd
 
 import ssl_lib
-from ssl_book.pairs import shaped
-from ssl_book.studies import ManyCorpora, single_label_part
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.samples import shaped, single_label_part
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 
 settings = ManyCorpora.from_notebook(globals())
@@ -59,7 +70,6 @@ def trial(corpus, texts, truth, size, number):
 
 
 # %%
-KEY = ["corpus", "size", "seed", "choice"]
 whole = {name: single_label_part(name, train=None) for name in settings.corpora}
 cases = product(settings.corpora, ["whole", "sample"], range(settings.n_seeds))
 arguments = [(name, *whole[name], size, number) for name, size, number in cases]
@@ -72,10 +82,6 @@ table = pd.DataFrame(
 # Neighbouring counts score nearly alike, so another processor's rounding can choose the next one.
 
 # %%
-check = SpotCheck(
-    parameters={"corpora": settings.corpora[-1:], "n_seeds": 1},
-    key=KEY,
-    tolerance={"n_clusters": 25, "nmi": 0.06},
-)
+check = experiment.spot_check(corpora=settings.corpora[-1:], n_seeds=1)
 write_table(table, settings, check)
 table.pivot_table("n_clusters", ["size", "corpus"], "choice", sort=False)

@@ -33,6 +33,37 @@ scheduler = None  # a Dask scheduler's address, to run the trials on its workers
 keep = None  # a table of these parameters, from which to keep the peers' rows
 output = "output/comparison.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from typing import Literal
+
+from pydantic import PositiveFloat
+
+from ssl_book.experiment import Experiment
+from ssl_book.settings import OwnTextsSettings, Several
+
+
+class ComparisonSettings(OwnTextsSettings):
+    features: Several[Literal["words", "sentences"]]
+    model: str
+    budgets: Several[PositiveFloat]
+
+
+KEY = ["corpus", "vectors", "selection", "classifier", "budget", "seed"]
+SCORES = ["accuracy", "confident_half", "other_half", "largest_class"]
+experiment = Experiment(
+    ComparisonSettings,
+    key=KEY,
+    tolerance=dict.fromkeys(SCORES, 0.03),
+    quick={
+        "corpora": ["sample"],
+        "n_seeds": 2,
+        "method": "sklearn.svm:LinearSVC",
+        "peers": False,
+        "budgets": [0.5, 1],
+        "features": ["words"],
+    },
+)
+
 # %%
 import warnings
 from functools import partial
@@ -52,8 +83,8 @@ from sklearn.semi_supervised import LabelSpreading
 import ssl_lib
 from ssl_book.claims import paired_differences
 from ssl_book.record import Record
-from ssl_book.studies import ComparisonSettings, base_budget
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.samples import base_budget
+from ssl_book.tables import write_table
 from ssl_book.trials import import_method, run_trials, trial_seed
 from ssl_book.vectorizers import usual_tfidf
 
@@ -217,8 +248,6 @@ def trial(ours, corpus, kind, data, truth, multiple, number):
 
 
 # %%
-KEY = ["corpus", "vectors", "selection", "classifier", "budget", "seed"]
-SCORES = ["accuracy", "confident_half", "other_half", "largest_class"]
 PEERS_ROWS = (
     "vectors != 'TextEncoder' and selection != 'suggest_labels' and classifier != 'GraphClassifier'"
 )
@@ -249,14 +278,8 @@ table = pd.concat([run(ours=True), peers_rows], ignore_index=True)
 # documents chosen.
 
 # %%
-check = SpotCheck(
-    parameters={
-        "corpora": settings.corpora[-1:],
-        "budgets": settings.budgets[:2],
-        "n_seeds": 1,
-    },
-    key=KEY,
-    tolerance=dict.fromkeys(SCORES, 0.03),
+check = experiment.spot_check(
+    corpora=settings.corpora[-1:], budgets=settings.budgets[:2], n_seeds=1
 )
 write_table(table, settings, check, record.kept)
 

@@ -25,15 +25,41 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/examples.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from typing import Literal
+
+from ssl_book.experiment import Experiment
+from ssl_book.protocols.paper_a.settings import TaskSettings
+from ssl_book.settings import Several
+
+
+class ExamplesSettings(TaskSettings):
+    features: Several[Literal["words", "sentences"]]
+    model: str
+
+
+KEY = ["features", "set", "selection", "classifier", "category"]
+experiment = Experiment(
+    ExamplesSettings,
+    key=KEY,
+    tolerance={"prbep": 0.04},
+    quick={
+        "corpus": "sample",
+        "categories": ["earn", "grain", "ship"],
+        "n_examples": 7,
+        "n_sets": 3,
+        "features": ["words"],
+    },
+)
+
 # %%
 import numpy as np
 import pandas as pd
 from sklearn.svm import LinearSVC
 
 import ssl_lib
-from ssl_book.paper_a.examples import pick, quotas, random_orders
-from ssl_book.studies import ExamplesSettings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_a.examples import pick, quotas, random_orders
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 
 settings = ExamplesSettings.from_notebook(globals())
@@ -89,7 +115,6 @@ def trial(kind, X, pool_graph, whole_graph, orders, number):
 
 
 # %%
-KEY = ["features", "set", "selection", "classifier", "category"]
 rows = []
 for kind in settings.features:
     encoder = ssl_lib.TextEncoder(settings.model if kind == "sentences" else None)
@@ -105,6 +130,6 @@ table = pd.DataFrame(rows, columns=[*KEY, "prbep"])
 # worth 0.018.
 
 # %%
-check = SpotCheck({"features": settings.features[:1], "n_sets": 3}, KEY, {"prbep": 0.04})
+check = experiment.spot_check(features=settings.features[:1], n_sets=3)
 write_table(table, settings, check)
 table.pivot_table("prbep", ["selection", "classifier"], "features")

@@ -23,6 +23,18 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/mending.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from ssl_book.experiment import Experiment
+from ssl_book.protocols.paper_b.settings import StoriesSettings
+
+KEY = ["method", "rounding", "n_links", "link_set"]
+experiment = Experiment(
+    StoriesSettings,
+    key=KEY,
+    tolerance={"nmi": 0.06, "mean_entry": 0.01, "first_share": 0.01},
+    quick={"corpus": "sample", "per_category": 10, "link_counts": [4, 10], "n_link_sets": 3},
+)
+
 # %%
 import warnings
 from dataclasses import replace
@@ -34,9 +46,9 @@ from sklearn.cluster import KMeans, spectral_clustering
 
 import ssl_lib
 from ssl_book.pairs import Person, random_pairs
-from ssl_book.paper_b.protocol import stories
-from ssl_book.paper_b.settings import Reading, StoriesSettings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_b.protocol import stories
+from ssl_book.protocols.paper_b.settings import Reading
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.graph.laplacian import normalized_similarity
 from ssl_lib.graph.top_k import nearest
@@ -151,7 +163,6 @@ def trial(n_links, link_set):
 
 
 # %%
-KEY = ["method", "rounding", "n_links", "link_set"]
 arguments = list(product([0, *settings.link_counts], range(settings.n_link_sets)))
 trials = run_trials(trial, arguments, settings, "link sets")
 table = pd.DataFrame(
@@ -162,10 +173,6 @@ table = pd.DataFrame(
 # Another processor's rounding can move a document or two between clusters.
 
 # %%
-check = SpotCheck(
-    parameters={"link_counts": settings.link_counts[-1:], "n_link_sets": 2},
-    key=KEY,
-    tolerance={"nmi": 0.06, "mean_entry": 0.01, "first_share": 0.01},
-)
+check = experiment.spot_check(link_counts=settings.link_counts[-1:], n_link_sets=2)
 write_table(table, settings, check)
 table.pivot_table("nmi", ["method", "rounding"], "n_links", sort=False)

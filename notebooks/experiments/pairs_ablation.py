@@ -15,7 +15,7 @@
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "reuters", "banking77"]  # only their training parts are read
-shapes = ["even", "uneven", "30 words"]  # of a sample: see ssl_book.pairs.shaped
+shapes = ["even", "uneven", "30 words"]  # of a sample: see ssl_book.samples.shaped
 n_links = 100  # random, and chosen
 seed = 0  # every trial's seed derives from this one
 n_seeds = 10  # each is a separate trial
@@ -23,6 +23,28 @@ n_asking_seeds = 4  # so many of them also try the other ways of asking, which a
 n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/pairs_ablation.csv"  # a JSON file that describes the run is written beside it
+
+# %% tags=["declaration"]
+from pydantic import PositiveInt
+
+from ssl_book.experiment import Experiment
+from ssl_book.samples import Shape
+from ssl_book.settings import ManyCorpora, Several
+
+
+class PairsAblationSettings(ManyCorpora):
+    shapes: Several[Shape]
+    n_links: PositiveInt
+    n_asking_seeds: PositiveInt
+
+
+KEY = ["corpus", "shape", "seed", "variant", "links"]
+experiment = Experiment(
+    PairsAblationSettings,
+    key=KEY,
+    tolerance={"nmi": 0.06},
+    quick={"corpora": ["sample"], "n_seeds": 2, "shapes": ["even"], "n_links": 10},
+)
 
 # %%
 from dataclasses import replace
@@ -34,9 +56,9 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 import ssl_lib
-from ssl_book.pairs import PairsAblationSettings, Person, random_pairs, shaped
-from ssl_book.studies import single_label_part
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.pairs import Person, random_pairs
+from ssl_book.samples import shaped, single_label_part
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.clustering.active_learning import cluster_rows
 from ssl_lib.clustering.belief_propagation import gather
@@ -116,7 +138,6 @@ def trial(corpus, texts, truth, shape, number):
 
 
 # %%
-KEY = ["corpus", "shape", "seed", "variant", "links"]
 parts = {name: single_label_part(name, train=True) for name in settings.corpora}
 cases = product(settings.corpora, settings.shapes, range(settings.n_seeds))
 arguments = [(name, *parts[name], shape, number) for name, shape, number in cases]
@@ -127,10 +148,6 @@ table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "n
 # Another processor's rounding can change a question, and so all the later ones.
 
 # %%
-check = SpotCheck(
-    parameters={"corpora": settings.corpora[-1:], "shapes": settings.shapes[:1], "n_seeds": 1},
-    key=KEY,
-    tolerance={"nmi": 0.06},
-)
+check = experiment.spot_check(corpora=settings.corpora[-1:], shapes=settings.shapes[:1], n_seeds=1)
 write_table(table, settings, check)
 table.pivot_table("nmi", "variant", "links", sort=False)

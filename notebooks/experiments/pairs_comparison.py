@@ -36,6 +36,38 @@ cache = "_build/cache"  # keeps the peers' questions, which are slow to choose
 keep = None  # a table of these parameters, from which to keep the peers' rows
 output = "output/pairs_comparison.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from pathlib import Path
+
+from pydantic import Field, PositiveInt
+
+from ssl_book.experiment import Experiment
+from ssl_book.settings import OwnTextsSettings, Several
+
+
+class PairsComparisonSettings(OwnTextsSettings):
+    n_documents: int = Field(ge=4)
+    per_class: int = Field(ge=2)
+    budgets: Several[PositiveInt]
+    batch: PositiveInt
+    npu: Several[str] | None
+    cache: Path = Field(exclude=True)
+
+
+KEY = ["corpus", "vectors", "questions", "clustering", "budget", "seed"]
+experiment = Experiment(
+    PairsComparisonSettings,
+    key=KEY,
+    tolerance={"nmi": 0.06},
+    quick={
+        "corpora": ["sample"],
+        "n_seeds": 2,
+        "method": "sklearn.cluster:KMeans",
+        "peers": False,
+        "budgets": [5, 10],
+    },
+)
+
 # %%
 import inspect
 import warnings
@@ -52,9 +84,10 @@ from sklearn.preprocessing import normalize
 
 import ssl_lib
 from ssl_book.claims import estimate
-from ssl_book.pairs import PairsComparisonSettings, Person, draw_rows, random_pairs
+from ssl_book.pairs import Person, random_pairs
 from ssl_book.record import Record
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.samples import draw_rows
+from ssl_book.tables import write_table
 from ssl_book.trials import import_method, run_trials, trial_seed
 from ssl_book.vectorizers import prefix_tfidf, usual_tfidf
 from ssl_lib.constraints import groups
@@ -220,7 +253,6 @@ def trial(kind, name, texts, truth, number):
 
 
 # %%
-KEY = ["corpus", "vectors", "questions", "clustering", "budget", "seed"]
 tasks = settings.tasks()
 
 
@@ -242,10 +274,8 @@ table = pd.concat(parts, ignore_index=True)
 # Another processor's rounding can change a question, and so all the later ones.
 
 # %%
-check = SpotCheck(
-    parameters={"corpora": settings.corpora[-1:], "budgets": settings.budgets[:1], "n_seeds": 1},
-    key=KEY,
-    tolerance={"nmi": 0.06},
+check = experiment.spot_check(
+    corpora=settings.corpora[-1:], budgets=settings.budgets[:1], n_seeds=1
 )
 write_table(table, settings, check, record.kept)
 

@@ -16,7 +16,7 @@
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "ag_news", "banking77", "reuters"]  # only their test parts are read
-shapes = [  # of a sample: see ssl_book.pairs.shaped
+shapes = [  # of a sample: see ssl_book.samples.shaped
     "even",
     "uneven",
     "30 words",
@@ -36,6 +36,35 @@ scheduler = None  # a Dask scheduler's address, to run the trials on its workers
 keep = None  # a table of these parameters, from which to keep the rows of the paper's program
 output = "output/pairs_range.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from ssl_book.experiment import Experiment
+from ssl_book.samples import Shape
+from ssl_book.settings import KeepingSettings, ManyCorpora, Several
+
+
+class PairsRangeSettings(ManyCorpora, KeepingSettings):
+    shapes: Several[Shape]
+    link_counts: Several[NonNegativeInt]
+    n_links: PositiveInt
+    error_rate: float = Field(gt=0, lt=0.5)
+
+
+KEY = ["corpus", "shape", "seed", "method", "n_links", "n_neighbors"]
+experiment = Experiment(
+    PairsRangeSettings,
+    key=KEY,
+    tolerance={"nmi": 0.06, "purity": 0.01},
+    quick={
+        "corpora": ["sample"],
+        "n_seeds": 2,
+        "shapes": ["even", "2 classes"],
+        "link_counts": [0, 10],
+        "n_links": 10,
+    },
+)
+
 # %%
 import warnings
 from dataclasses import replace
@@ -47,10 +76,10 @@ import pandas as pd
 from sklearn.cluster import KMeans
 
 import ssl_lib
-from ssl_book.pairs import PairsRangeSettings, Person, random_pairs, shaped
+from ssl_book.pairs import Person, random_pairs
 from ssl_book.record import Record
-from ssl_book.studies import single_label_part
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.samples import shaped, single_label_part
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 from ssl_book.vectorizers import prefix_tfidf
 from ssl_lib.graph.neighbors import index
@@ -135,7 +164,6 @@ def trial(ours, corpus, texts, truth, shape, number):
 
 
 # %%
-KEY = ["corpus", "shape", "seed", "method", "n_links", "n_neighbors"]
 parts = {name: single_label_part(name, train=False) for name in settings.corpora}
 
 
@@ -155,14 +183,8 @@ table = pd.concat([run(ours=True), papers_rows], ignore_index=True)
 # Another processor's rounding can change a question, or move a few documents between clusters.
 
 # %%
-check = SpotCheck(
-    parameters={
-        "corpora": settings.corpora[-2:-1] or settings.corpora,
-        "shapes": settings.shapes[:1],
-        "n_seeds": 1,
-    },
-    key=KEY,
-    tolerance={"nmi": 0.06, "purity": 0.01},
+check = experiment.spot_check(
+    corpora=settings.corpora[-2:-1] or settings.corpora, shapes=settings.shapes[:1], n_seeds=1
 )
 write_table(table, settings, check, record.kept)
 table.query("method == 'true answers'").pivot_table("nmi", ["corpus", "shape"], "n_links")

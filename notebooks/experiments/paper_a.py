@@ -37,10 +37,34 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/paper_a.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from ssl_book.experiment import Experiment
+from ssl_book.protocols.paper_a.protocol import KEY
+from ssl_book.protocols.paper_a.settings import PaperASettings
+
+experiment = Experiment(
+    PaperASettings,
+    key=KEY,
+    tolerance={"prbep": 0.02},
+    quick={
+        "corpus": "sample",
+        "categories": ["earn", "grain", "ship"],
+        "n_examples": 7,
+        "n_sets": 3,
+        "lda_runs": 2,
+        "lda_iterations": 20,
+        "n_topics": 5,
+        "alphas": [0, 0.5],
+        "ks": [3, "all"],
+        "lams": [1, 1e-08],
+    },
+    run_by_book=True,
+    run_by_record=False,
+)
+
 # %%
-from ssl_book.paper_a.protocol import KEY, run_paper_a
-from ssl_book.paper_a.settings import PaperASettings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_a.protocol import run_paper_a
+from ssl_book.tables import write_table
 
 settings = PaperASettings.from_notebook(globals())
 table = run_paper_a(settings)
@@ -50,8 +74,6 @@ table = run_paper_a(settings)
 # worth 0.018.
 
 # %%
-check = SpotCheck(
-    parameters={"alphas": settings.alphas[::6], "n_sets": 3}, key=KEY, tolerance={"prbep": 0.02}
-)
+check = experiment.spot_check(alphas=settings.alphas[::6], n_sets=3)
 write_table(table, settings, check)
 table.query("set > 0").pivot_table("prbep", "alpha", "negative_target")

@@ -29,10 +29,30 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/paper_b.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from ssl_book.experiment import Experiment
+from ssl_book.protocols.paper_b.protocol import KEY
+from ssl_book.protocols.paper_b.settings import PaperBSettings
+
+experiment = Experiment(
+    PaperBSettings,
+    key=KEY,
+    tolerance={"nmi": 0.02, "objective": 0.0005, "gap": 0.0005, "violation": 1e-05}
+    | {f"share_{i}": 0.005 for i in (1, 2, 3, 4)},
+    quick={
+        "corpus": "sample",
+        "per_category": 10,
+        "link_counts": [1, 4],
+        "n_link_sets": 3,
+        "n_runs": 4,
+    },
+    run_by_book=True,
+    run_by_record=False,
+)
+
 # %%
-from ssl_book.paper_b.protocol import KEY, run_paper_b
-from ssl_book.paper_b.settings import PaperBSettings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_b.protocol import run_paper_b
+from ssl_book.tables import write_table
 
 settings = PaperBSettings.from_notebook(globals())
 table = run_paper_b(settings)
@@ -42,11 +62,6 @@ table = run_paper_b(settings)
 # story on the border of two clusters can change sides.
 
 # %%
-check = SpotCheck(
-    parameters={"n_link_sets": min(4, settings.n_link_sets)},
-    key=KEY,
-    tolerance={"nmi": 0.02, "objective": 5e-4, "gap": 5e-4, "violation": 1e-5}
-    | {f"share_{i}": 0.005 for i in (1, 2, 3, 4)},
-)
+check = experiment.spot_check(n_link_sets=min(4, settings.n_link_sets))
 write_table(table, settings, check)
 table.pivot_table("nmi", "method", "n_links")

@@ -31,6 +31,44 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/questions.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from ssl_book.experiment import Experiment
+from ssl_book.settings import ManyCorpora, Several
+
+
+class QuestionsSettings(ManyCorpora):
+    latents: Several[Literal["Gibbs LDA", "variational LDA", "sentences"]]
+    model: str
+    n_documents: PositiveInt
+    per_class: int = Field(ge=2)
+    alphas: Several[Annotated[float, Field(gt=0, le=1)]]
+    n_topics: PositiveInt
+    k: PositiveInt
+    lam: PositiveFloat
+    ks: Several[PositiveInt]
+    lams: Several[PositiveFloat]
+
+
+KEY = ["corpus", "seed", "question", "setting", "alpha"]
+experiment = Experiment(
+    QuestionsSettings,
+    key=KEY,
+    tolerance={"prbep": 0.01},
+    quick={
+        "corpora": ["sample"],
+        "n_seeds": 2,
+        "latents": ["Gibbs LDA", "variational LDA"],
+        "n_topics": 5,
+        "ks": [3, 9],
+    },
+    run_by_record=False,
+    record_needs=["gensim"],
+)
+
 # %%
 import sys
 from importlib.util import find_spec
@@ -40,9 +78,8 @@ import numpy as np
 import pandas as pd
 
 import ssl_lib
-from ssl_book.paper_a.examples import pick
-from ssl_book.studies import QuestionsSettings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_a.examples import pick
+from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib.graph.neighbors import undirected
 from ssl_lib.graph.similarity import blend, topic_similarity
@@ -182,7 +219,6 @@ def trial(name, tokens, truth, embeddings, number):
 
 
 # %%
-KEY = ["corpus", "seed", "question", "setting", "alpha"]
 data = {name: load(name) for name in settings.corpora}
 arguments = [(name, *data[name], number) for name in data for number in range(settings.n_seeds)]
 trials = run_trials(trial, arguments, settings, "trials")
@@ -192,10 +228,6 @@ table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "p
 # Rounding can swap two documents at a class's break-even point.
 
 # %%
-check = SpotCheck(
-    parameters={"corpora": settings.corpora[:1], "latents": settings.latents[:1], "n_seeds": 1},
-    key=KEY,
-    tolerance={"prbep": 0.01},
-)
+check = experiment.spot_check(corpora=settings.corpora[:1], latents=settings.latents[:1], n_seeds=1)
 write_table(table, settings, check)
 table.pivot_table("prbep", ["question", "setting", "alpha"], "corpus")

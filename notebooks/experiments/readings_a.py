@@ -36,16 +36,46 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/readings_a.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from ssl_book.experiment import Experiment
+from ssl_book.protocols.paper_a.settings import PaperASettings
+from ssl_book.settings import Several
+
+
+class ReadingsASettings(PaperASettings):
+    readings: Several[str]
+
+
+KEY = ["reading", "alpha", "set", "negative_target", "category"]
+experiment = Experiment(
+    ReadingsASettings,
+    key=KEY,
+    tolerance={"prbep": 0.02},
+    quick={
+        "corpus": "sample",
+        "categories": ["earn", "grain", "ship"],
+        "n_examples": 7,
+        "n_sets": 3,
+        "lda_runs": 2,
+        "lda_iterations": 20,
+        "n_topics": 5,
+        "alphas": [0, 0.5],
+        "ks": [3, "all"],
+        "lams": [1, 1e-08],
+    },
+    run_by_record=False,
+)
+
 # %%
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from ssl_book.paper_a.protocol import run_paper_a
-from ssl_book.paper_a.settings import Reading
-from ssl_book.readings import OURS, ReadingsASettings, run_readings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_a.protocol import run_paper_a
+from ssl_book.protocols.paper_a.settings import Reading
+from ssl_book.protocols.readings import OURS, run_readings
+from ssl_book.tables import write_table
 from ssl_lib import propagate_labelled, tokenize
 from ssl_lib.graph.top_k import nearest
 
@@ -206,22 +236,17 @@ READINGS = {
     "ties in file order": TiesInFileOrder,
 }
 table = run_readings(run_paper_a, settings, READINGS).query("set > 0 and selection == 'TopicRank'")
-key = ["reading", "alpha", "set", "negative_target", "category"]
-table = table[[*key, "k", "lam", "prbep"]]
+table = table[[*KEY, "k", "lam", "prbep"]]
 
 # %% [markdown]
 # Rounding can swap two stories at the break-even point. In the smallest category, one story is
 # worth 0.018.
 
 # %%
-check = SpotCheck(
-    parameters={
-        "readings": list(table["reading"].unique()[::9]),
-        "alphas": settings.alphas[1:2] or settings.alphas,
-        "n_sets": 3,
-    },
-    key=key,
-    tolerance={"prbep": 0.02},
+check = experiment.spot_check(
+    readings=list(table["reading"].unique()[::9]),
+    alphas=settings.alphas[1:2] or settings.alphas,
+    n_sets=3,
 )
 write_table(table, settings, check)
 table.pivot_table("prbep", "reading", "alpha", sort=False)

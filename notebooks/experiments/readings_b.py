@@ -30,6 +30,31 @@ n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/readings_b.csv"  # a JSON file that describes the run is written beside it
 
+# %% tags=["declaration"]
+from ssl_book.experiment import Experiment
+from ssl_book.protocols.paper_b.protocol import KEY
+from ssl_book.protocols.paper_b.settings import PaperBSettings
+from ssl_book.settings import Several
+
+
+class ReadingsBSettings(PaperBSettings):
+    readings: Several[str]
+
+
+experiment = Experiment(
+    ReadingsBSettings,
+    key=["reading", *KEY],
+    tolerance={"nmi": 0.02},
+    quick={
+        "corpus": "sample",
+        "per_category": 10,
+        "link_counts": [1, 4],
+        "n_link_sets": 3,
+        "n_runs": 4,
+    },
+    run_by_record=False,
+)
+
 # %%
 from dataclasses import replace
 
@@ -38,10 +63,10 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
-from ssl_book.paper_b.protocol import KEY, run_paper_b
-from ssl_book.paper_b.settings import Reading
-from ssl_book.readings import OURS, ReadingsBSettings, run_readings
-from ssl_book.tables import SpotCheck, write_table
+from ssl_book.protocols.paper_b.protocol import run_paper_b
+from ssl_book.protocols.paper_b.settings import Reading
+from ssl_book.protocols.readings import OURS, run_readings
+from ssl_book.tables import write_table
 from ssl_lib import cosine_similarity, nmi, tfidf, tokenize
 from ssl_lib.kernel_learning.burer_monteiro import solve_low_rank
 
@@ -192,17 +217,13 @@ READINGS = {
     "NMI over the larger entropy": LargerEntropy,
     "d_cannot = -1 and 1 - k (hindsight)": OppositeOnOneMinusK,
 }
-table = run_readings(run_paper_b, settings, READINGS)[["reading", *KEY, "nmi"]]
+table = run_readings(run_paper_b, settings, READINGS)[[*experiment.key, "nmi"]]
 
 # %% [markdown]
 # Another processor rounds differently, so the solver stops at a slightly different kernel, and a
 # story on the border of two clusters can change sides.
 
 # %%
-check = SpotCheck(
-    parameters={"readings": list(table["reading"].unique()[::5]), "n_link_sets": 2},
-    key=["reading", *KEY],
-    tolerance={"nmi": 0.02},
-)
+check = experiment.spot_check(readings=list(table["reading"].unique()[::5]), n_link_sets=2)
 write_table(table, settings, check)
 table.pivot_table("nmi", "reading", "method", sort=False)

@@ -4,8 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+from itertools import count
+from types import ModuleType
 
+import jupytext
 import pytest
+
+from book.tools.experiments import FOLDER, defaults, experiments
+from ssl_book.tables import read_table
 
 SOURCES = ["Makefile", "_config.yml", "_toc.yml", "pyproject.toml", "requirements.txt"]
 
@@ -50,3 +56,43 @@ def built(root, tmp_path_factory):
     assert "warning" not in log.lower()
     assert sources(clone) == before
     return clone, log
+
+
+@pytest.fixture
+def quick(tmp_path):
+    """An experiment's quick parameters, with some changes."""
+    numbers = count()
+
+    def parameters(name, **changes):
+        output = tmp_path / f"{name}-{next(numbers)}.csv"  # or one run would resume another
+        values = defaults(name) | experiments()[name].quick | {"n_jobs": 1, "output": output}
+        if "cache" in values:
+            values["cache"] = tmp_path / "cache"
+        return values | changes
+
+    return parameters
+
+
+@pytest.fixture
+def settings(quick):
+    return lambda name, **changes: experiments()[name].settings(**quick(name, **changes))
+
+
+@pytest.fixture
+def run_experiment(quick, monkeypatch):
+    """Run a notebook's cells in this process, as a kernel would, and read its table."""
+
+    def run(name, **changes):
+        parameters, main = quick(name, **changes), ModuleType("__main__")
+        with monkeypatch.context() as patch:
+            patch.setitem(sys.modules, "__main__", main)
+            main.In = []
+            for cell in jupytext.read(FOLDER / f"{name}.py").cells:
+                if "parameters" in cell.metadata.get("tags", ()):
+                    vars(main).update(parameters)
+                elif cell.cell_type == "code":
+                    main.In.append(cell.source)
+                    exec(cell.source, vars(main))
+        return read_table(parameters["output"])
+
+    return run

@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from book.tools.experiments import experiments
+
 
 def page(clone, name):
     return (clone / f"_build/html/book/chapters/{name}.html").read_text(encoding="utf-8")
@@ -41,7 +43,8 @@ def test_a_second_build_does_nothing(make, built):
     assert not re.search("Running|Rendering", log)
 
 
-def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(make, clone, small):
+def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(make, clone):
+    small = {name: experiment.quick for name, experiment in experiments().items()}
     (clone / "mine.yaml").write_text(json.dumps(small))  # JSON is also YAML
     code, log = make(clone, "book", "PARAMS=mine.yaml")
     assert code == 0, log
@@ -86,7 +89,8 @@ def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(ma
     ]
 
 
-def test_recording_keeps_the_peers_rows_unless_told_not_to(make, clone, small):
+def test_recording_keeps_the_peers_rows_unless_told_not_to(make, clone):
+    small = {name: experiment.quick for name, experiment in experiments().items()}
     chosen = small["comparison"] | {"method": None, "n_seeds": 1}
     (clone / "mine.yaml").write_text(json.dumps({"comparison": chosen}))
 

@@ -6,7 +6,7 @@ import jupytext
 import pandas as pd
 import pytest
 
-from book.tools.plan import EXPERIMENTS, defaults
+from book.tools.experiments import defaults, experiments
 from ssl_book.tables import read_table
 from ssl_lib import load_sample
 
@@ -26,14 +26,20 @@ def test_the_pair_is_in_sync_and_has_no_outputs(pair):
     assert not any(cell.get("outputs") for cell in notebook.cells)
 
 
-def test_make_knows_every_experiment():
-    assert set(EXPERIMENTS) == {path.stem for path in NOTEBOOKS.glob("experiments/*.py")}
+@pytest.mark.parametrize("name", experiments())
+def test_a_quick_run_names_each_row_once_and_has_its_declared_columns(run_experiment, name):
+    table, run = run_experiment(name)
+    assert len(table) > 0
+    assert not table.duplicated(run["check"]["key"]).any()
+    assert set(run["check"]["tolerance"]) <= set(table)
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize("name", experiments())
 def test_the_record_was_made_with_the_default_parameters(root, name):
     table, run = read_table(root / f"book/results/{name}.csv")
-    assert run["parameters"] == EXPERIMENTS[name](**defaults(name)).model_dump(mode="json")
+    assert run["parameters"] == experiments()[name].settings(**defaults(name)).model_dump(
+        mode="json"
+    )
     assert not table.duplicated(run["check"]["key"]).any()
 
 
@@ -60,7 +66,7 @@ def test_an_experiment_runs_alone_in_any_folder(tmp_path):
     assert set(read_table(tmp_path / "output/paper_b.csv")[0]["n_links"]) == {0, 2, 5}
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize("name", experiments())
 def test_a_misspelt_parameter_fails_the_run(tmp_path, name):
     done = papermill(tmp_path, name, sead=1)
     assert done.returncode != 0

@@ -4,7 +4,8 @@ import pytest
 from ruamel.yaml import YAMLError
 
 from book.tools.check import disagreements
-from book.tools.plan import EXPERIMENTS, keeping, read_params, settings_for, tables_named
+from book.tools.experiments import experiments
+from book.tools.plan import keeping, read_params, settings_for, tables_named
 
 RECORD = pd.DataFrame(
     {"alpha": [np.nan, 0.1, 0.2], "score": [0.5, np.nan, 0.7], "status": ["a", "b", "c"]}
@@ -71,8 +72,8 @@ def test_the_quick_preset_is_valid(root, tmp_path):
 
 
 def test_our_tables_are_neither_the_papers_nor_the_benchmark():
-    assert set(tables_named(["all"])) == set(EXPERIMENTS)
-    assert set(EXPERIMENTS) - set(tables_named(["ours"])) == {
+    assert set(tables_named(["all"])) == set(experiments())
+    assert set(experiments()) - set(tables_named(["ours"])) == {
         "paper_a",
         "paper_b",
         "perplexity",

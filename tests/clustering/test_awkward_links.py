@@ -8,9 +8,9 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 
 import ssl_lib
+from ssl_book.toys import HEADLINES
 from ssl_lib import ConstrainedClustering, InfeasibleError, TextEncoder, suggest_pairs
 from ssl_lib.clustering import graph_colouring
-from ssl_lib.datasets.toys import HEADLINES
 
 SIX = TextEncoder().fit_transform(HEADLINES)
 

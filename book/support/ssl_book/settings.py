@@ -3,9 +3,13 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator
+import numpy as np
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, field_validator
 
+from ssl_book.samples import single_label_part
+from ssl_lib import read_texts
 from ssl_lib._utils.parameters import Parameters
+from ssl_lib._utils.validation import Ints
 from ssl_lib.datasets.corpora import CorpusName, load_corpus
 from ssl_lib.datasets.corpus import Corpus
 
@@ -79,3 +83,46 @@ class OneCorpus(Settings):
 
     def load_corpus(self) -> Corpus:
         return load_corpus(self.corpus)
+
+
+class ManyCorpora(Settings):
+    corpora: Several[CorpusName]
+    n_seeds: PositiveInt
+
+    def corpus_names(self) -> list[CorpusName]:
+        return self.corpora
+
+
+class OwnTextsSettings(ManyCorpora, KeepingSettings):
+    """A comparison to which a researcher can bring a file and an estimator."""
+
+    file: Path | None
+    text_column: str
+    label_column: str
+    encoding: str
+    method: Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")] | None
+    peers: bool
+
+    def corpus_names(self) -> list[CorpusName]:
+        return [] if self.file else self.corpora
+
+    def own_files(self) -> list[Path]:
+        return [self.file] if self.file else []
+
+    def own_packages(self) -> list[str]:
+        return [top_package(self.method)] if self.method else []
+
+    def tasks(self) -> dict[str, tuple[list[str], Ints]]:
+        """The texts and classes of the file, or else of each corpus's test part."""
+        if not self.file:
+            return {name: single_label_part(name, train=False) for name in self.corpora}
+        read = read_texts(self.file, self.text_column, self.label_column, encoding=self.encoding)
+        if None in read.labels:
+            place = read.table.places[read.labels.index(None)]
+            raise ValueError(
+                f"{self.file}, {place}: no label. The comparison needs one for every text"
+            )
+        classes = np.unique(
+            [" ".join(str(label).split()) for label in read.labels], return_inverse=True
+        )[1]
+        return {self.file.stem: (read.texts, classes)}

@@ -1,4 +1,4 @@
-"""The benchmark's parameters, and its stopwatch: each piece of work gets a new process."""
+"""The benchmark's stopwatch: each piece of work gets a new process."""
 
 import os
 import pickle
@@ -11,43 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any, Literal
+from typing import Any
 
 import cloudpickle
 import psutil
-from pydantic import Field, PositiveInt, field_validator
 
-from ssl_book.settings import KeepingSettings, Several
-from ssl_lib.datasets.corpora import CorpusName
-
-Work = Literal["races", "kernel", "protocols", "growth", "notebooks", "neighbours", "names"]
 _PATIENCE = 5  # seconds of repeats, after which no other begins
-
-
-class BenchmarkSettings(KeepingSettings):
-    works: Several[Work]
-    rerun: Several[Work] = Field(exclude=True)
-    posts: CorpusName
-    stories: CorpusName
-    paragraphs: Several[CorpusName]
-    race_sizes: Several[PositiveInt]
-    kernel_sizes: Several[PositiveInt]
-    sizes: Several[PositiveInt]
-    exact_size: PositiveInt
-    n_seeds: PositiveInt
-    repeats: PositiveInt
-    peers: bool
-    notebooks: Path
-
-    @field_validator("scheduler")
-    @classmethod
-    def _here(cls, scheduler: str | None) -> None:
-        if scheduler:
-            raise ValueError("the benchmark times this computer, so it cannot go to a cluster")
-
-    def corpus_names(self) -> list[CorpusName]:
-        papers: list[CorpusName] = ["reuters"] if "protocols" in self.works else []
-        return list(dict.fromkeys([self.posts, self.stories, *self.paragraphs, *papers]))
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import ssl_lib
-from ssl_book.paper_a.examples import pick, quotas
-from ssl_book.paper_a.protocol import KEY, run_paper_a
-from ssl_book.paper_a.settings import in_parts
+from ssl_book.protocols.paper_a.examples import pick, quotas
+from ssl_book.protocols.paper_a.protocol import KEY, run_paper_a
+from ssl_book.protocols.paper_a.settings import in_parts
 
 
 def test_quotas_share_out_every_label_with_at_least_one_each(settings):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import ssl_lib
-from ssl_book.paper_b.protocol import run_paper_b
-from ssl_book.paper_b.settings import Reading
+from ssl_book.protocols.paper_b.protocol import run_paper_b
+from ssl_book.protocols.paper_b.settings import Reading
 from ssl_book.trials import trial_seed
 
 

@@ -1,23 +1,15 @@
 """The study of paper A's open questions, with gensim and without."""
 
-import runpy
 import sys
 
 import pytest
 
-from ssl_book.studies import QuestionsSettings
-from ssl_book.tables import read_table
-
 
 @pytest.fixture
-def study(root, settings, monkeypatch):
-    def run(latents):
-        chosen = settings("questions", latents=latents, n_seeds=1, alphas=[1], lams=[1])
-        monkeypatch.setattr(QuestionsSettings, "from_notebook", lambda _: chosen)
-        runpy.run_path(str(root / "notebooks/experiments/questions.py"), run_name="__main__")
-        return read_table(chosen.output)
-
-    return run
+def study(run_experiment):
+    return lambda latents: run_experiment(
+        "questions", latents=latents, n_seeds=1, alphas=[1], lams=[1]
+    )
 
 
 def test_gensim_fits_the_variational_topics(study):

@@ -1,11 +1,9 @@
 import pytest
 from pandas.testing import assert_frame_equal
 
-from ssl_book import lda
-from ssl_book.paper_a.protocol import run_paper_a
-from ssl_book.paper_b.protocol import run_paper_b
+from ssl_book.protocols import lda
+from ssl_book.protocols.paper_a.protocol import run_paper_a
 
-RUNS = {"perplexity": lda.sweep_perplexity, "paper_a": run_paper_a, "paper_b": run_paper_b}
 NARROWER = {
     "perplexity": {"topic_counts": [6]},
     "paper_a": {"alphas": [0.5]},
@@ -13,21 +11,23 @@ NARROWER = {
 }
 
 
-@pytest.mark.parametrize("name", RUNS)
-def test_a_trial_depends_on_its_seed_and_key_alone(settings, tmp_path, name):
-    run = RUNS[name]
-    table = run(settings(name))
+@pytest.mark.parametrize("name", NARROWER)
+def test_a_trial_depends_on_its_seed_and_key_alone(run_experiment, tmp_path, name):
+    def run(**changes):
+        return run_experiment(name, **changes)[0]
+
+    table = run()
     uncached = {"cache": tmp_path / "another"} if name == "paper_a" else {}
-    assert_frame_equal(run(settings(name, n_jobs=2, **uncached)), table, check_exact=True)
-    part = run(settings(name, **NARROWER[name]))
+    assert_frame_equal(run(n_jobs=2, **uncached), table, check_exact=True)
+    part = run(**NARROWER[name])
     assert len(part.merge(table)) == len(part) < len(table)
-    assert not run(settings(name, seed=1)).equals(table)
+    assert not run(seed=1).equals(table)
 
 
 def test_lda_fits_are_reused_until_something_they_depend_on_changes(settings, monkeypatch):
-    fits, fit_topics = [], lda.topics.fit_topics
+    fits, fit_topics = [], lda.lda.fit_topics
     monkeypatch.setattr(
-        lda.topics, "fit_topics", lambda *a, **k: fits.append(k) or fit_topics(*a, **k)
+        lda.lda, "fit_topics", lambda *a, **k: fits.append(k) or fit_topics(*a, **k)
     )
     run_paper_a(settings("paper_a"))
     run_paper_a(settings("paper_a", alphas=[0.3], ks=[5], n_sets=4))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ssl_book.paper_b.settings import PaperBSettings, Reading, StoriesSettings
+from ssl_book.protocols.paper_b.settings import PaperBSettings, Reading, StoriesSettings
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib._utils.validation import Floats, Ints
 from ssl_lib.constraints import InfeasibleError

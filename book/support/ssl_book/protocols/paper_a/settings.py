@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from ssl_book.lda import LDASettings
+from ssl_book.protocols.lda import LDASettings
 from ssl_book.settings import OneCorpus, Several
 from ssl_lib._utils.validation import Floats, Ints, Matrix
 from ssl_lib.graph.neighbors import undirected

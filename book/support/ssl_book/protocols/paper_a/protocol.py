@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ssl_book.paper_a.examples import pick, quotas, random_orders, topic_rank_orders
-from ssl_book.paper_a.settings import PaperASettings, Reading
+from ssl_book.protocols.paper_a.examples import pick, quotas, random_orders, topic_rank_orders
+from ssl_book.protocols.paper_a.settings import PaperASettings, Reading
 from ssl_book.trials import run_trials
 from ssl_lib._utils.validation import Floats, Matrix, dense
 from ssl_lib.graph.similarity import cosine_similarity

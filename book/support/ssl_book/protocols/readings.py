@@ -6,27 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from ssl_book.paper_a.settings import PaperASettings
-from ssl_book.paper_b.settings import PaperBSettings
-from ssl_book.settings import Several
-
 OURS = "our reading"
-
-
-class ReadingsASettings(PaperASettings):
-    readings: Several[str]
-
-
-class ReadingsBSettings(PaperBSettings):
-    readings: Several[str]
 
 
 def run_readings(
     protocol: Callable[[Any, Any], pd.DataFrame],
-    settings: ReadingsASettings | ReadingsBSettings,
+    settings: Any,
     readings: Mapping[str, Callable[[], Any]],
 ) -> pd.DataFrame:
-    """The protocol's tables, stacked under a `reading` column. Ours is always among them."""
+    """The protocol's tables, stacked under a `reading` column. Ours is always among them.
+
+    `settings` are the protocol's, with the names of the chosen `readings`.
+    """
     names = list(readings) if settings.readings == ["all"] else settings.readings
     if unknown := [name for name in names if name not in readings]:
         raise ValueError(f"Unknown reading {unknown[0]!r}. Choose from: {', '.join(readings)}")

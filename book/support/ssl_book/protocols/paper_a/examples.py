@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ssl_book.lda import cached_topics
-from ssl_book.paper_a.settings import PaperASettings, Reading, TaskSettings
+from ssl_book.protocols.lda import cached_topics
+from ssl_book.protocols.paper_a.settings import PaperASettings, Reading, TaskSettings
 from ssl_book.trials import run_trials, trial_seed
 from ssl_lib._utils.validation import Floats, Ints, Matrix
 from ssl_lib.graph.similarity import blend, cosine_similarity
