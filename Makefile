@@ -1,5 +1,6 @@
 # make book          run the experiments that are stale, and render the book
-# make test          ruff, mypy and pytest
+# make test          ruff, mypy and the quick tests
+# make test-slow     build the book, and run the tests of builds, kernels and the browser
 # make handouts      write the students' archive
 # make answers       write the assignments' key for the ids in STUDENTS=file.txt
 # make experiments   run the long studies too
@@ -35,12 +36,14 @@ override ENV := $(or $(NAMED_ENV),$(OWN_CONDA_ENV),.venv)
 PY := "$(ENV)/bin/python"
 # Not its script, which stops working when the clone is moved.
 JUPYTER_BOOK := $(PY) -c 'from jupyter_book.cli.main import main; main()'
+# A process for each core. A file's tests stay together, and so share their fixtures.
+PYTEST := OMP_NUM_THREADS=1 $(PY) -m pytest --numprocesses auto --dist loadfile
 export PYTHONPATH := $(CURDIR):$(CURDIR)/book/support
 export JUPYTER_PREFER_ENV_PATH := 1
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 
-.PHONY: book test handouts answers experiments record record-times check sync pins clean
-.PHONY: interpreter env env-studies plan runs stage recordable recorded
+.PHONY: book test test-slow handouts answers experiments record record-times check sync pins clean
+.PHONY: interpreter env env-studies plan runs stage recorded
 .DELETE_ON_ERROR:
 
 book: plan
@@ -53,7 +56,10 @@ test: env
 	$(PY) -m ruff check .
 	$(PY) -m ruff format --check .
 	$(PY) -m mypy
-	$(PY) -m pytest
+	$(PYTEST) -m "not slow"
+
+test-slow: book
+	$(PYTEST) -m slow
 
 handouts: env
 	@$(PY) -m book.tools.handouts _build/handouts.zip
@@ -66,7 +72,7 @@ experiments: SCOPE = --tables all
 experiments: env-studies plan
 	@$(MAKE) -j1 runs
 
-record: SCOPE = --tables "$(or $(TABLES),ours)" --keep "$(KEEP)" --works "$(WORKS)"
+record: SCOPE = --record --tables "$(or $(TABLES),ours)" --keep "$(KEEP)" --works "$(WORKS)"
 record: env-studies plan
 	@$(MAKE) -j1 recorded
 	@$(MAKE) stage
@@ -140,33 +146,16 @@ env-studies: env
 		$(PY) -m pip install --quiet --requirement requirements.txt --requirement requirements-studies.txt; \
 		cp requirements-studies.txt "$(ENV)/.ssl_lib-studies"; }
 
-# ---- Experiments. The plan rewrites a stamp only when its parameters or corpus have changed, and
-# ---- lists the experiments that are WANTED now and those whose corpus makes them RUNNABLE.
+# ---- Experiments. The plan rewrites a stamp only when its parameters or corpus have changed. It
+# ---- lists the experiments that are WANTED now and those whose corpus makes them RUNNABLE, and the
+# ---- modules and tables that each notebook uses.
 
 plan: env
 	@$(PY) -m book.tools.plan --download "$(DOWNLOAD)" $(SCOPE) $(if $(PARAMS),--params "$(PARAMS)")
 
 -include _build/plan.mk
 
-LIBRARY := $(shell find ssl_lib book/support -name '*.py') requirements.txt
-DRAWING := book/support/ssl_book/plots/% ssl_lib/your_texts/% book/support/ssl_book/pages.py book/support/ssl_book/claims.py
-ONLY_A := ssl_lib/classification/% ssl_lib/propagation/% book/support/ssl_book/protocols/paper_a/%
-ONLY_B := ssl_lib/kernel_learning/% ssl_lib/clustering/% book/support/ssl_book/protocols/paper_b/%
-PAPERS := $(filter-out $(DRAWING),$(LIBRARY))
-
-_build/runs/perplexity.csv: $(filter-out $(ONLY_A) $(ONLY_B),$(PAPERS))
-_build/runs/paper_a.csv _build/runs/readings_a.csv: $(filter-out $(ONLY_B),$(PAPERS))
-_build/runs/paper_b.csv _build/runs/readings_b.csv: $(filter-out $(ONLY_A),$(PAPERS))
-$(patsubst %,_build/runs/%.csv,comparison ablation examples questions): \
-	$(filter-out $(DRAWING) $(ONLY_B),$(LIBRARY))
-$(patsubst %,_build/runs/%.csv,mending pairs_comparison pairs_ablation pairs_range cluster_counts): \
-	$(filter-out $(DRAWING) $(ONLY_A),$(LIBRARY))
-_build/runs/audit.csv: $(filter-out $(DRAWING) $(ONLY_B),$(LIBRARY)) \
-	ssl_lib/your_texts/audit.py ssl_lib/your_texts/inference.py
-_build/runs/benchmark.csv: $(filter-out book/support/ssl_book/plots/%,$(LIBRARY)) \
-	$(wildcard notebooks/your_texts/*.py notebooks/experiments/paper_?.py)
-
-_build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
+_build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json requirements.txt
 	@echo "Running the experiment $*"
 	@$(PY) -m book.tools.execute $< $(@:.csv=.ipynb) --stamp $(word 2,$^) --table $@ --jobs $(JOBS) \
 		--scheduler "$(SCHEDULER)"
@@ -174,14 +163,7 @@ _build/runs/%.csv: notebooks/experiments/%.py _build/stamps/%.json
 runs: $(WANTED:%=_build/runs/%.csv)
 	@:
 
-# Without gensim, the study `questions` leaves out a setting that its record holds.
-recordable:
-ifneq ($(filter questions,$(WANTED)),)
-	@$(PY) -c 'import gensim' 2>/dev/null \
-		|| $(call fail,Recording the table questions needs gensim. Use Python 3.13 or older.)
-endif
-
-recorded: recordable runs
+recorded: runs
 	cp $(foreach name,$(WANTED),_build/runs/$(name).csv _build/runs/$(name).json) book/results/
 
 stage:
@@ -191,34 +173,18 @@ stage:
 # ---- The book.
 
 CHAPTERS := $(patsubst notebooks/%.py,book/%.ipynb,$(wildcard notebooks/chapters/*.py))
-table = $(foreach name,$(1),_build/tables/$(name).csv _build/tables/$(name).json)
 
-book/chapters/topics.ipynb: $(call table,perplexity)
-book/chapters/paper_a.ipynb: $(call table,paper_a readings_a) $(wildcard book/published/*)
-book/chapters/paper_b.ipynb: $(call table,paper_b readings_b) $(wildcard book/published/*)
-book/chapters/questions.ipynb: $(call table,questions)
-book/chapters/introduction.ipynb book/chapters/few_labels.ipynb: $(call table,comparison)
-book/chapters/choosing.ipynb: $(call table,ablation examples) $(wildcard book/published/*)
-book/chapters/classifier.ipynb: $(call table,ablation)
-book/chapters/comparison.ipynb: $(call table,comparison)
-book/chapters/collapse.ipynb: $(call table,mending)
-book/chapters/clustering.ipynb: $(call table,pairs_ablation cluster_counts)
-book/chapters/asking.ipynb: $(call table,pairs_ablation)
-book/chapters/answers.ipynb: $(call table,pairs_comparison mending)
-book/chapters/range.ipynb: $(call table,pairs_range)
-book/chapters/audit.ipynb: $(call table,audit)
-book/chapters/speed.ipynb: $(call table,benchmark)
-
-book/chapters/%.ipynb: notebooks/chapters/%.py _build/stamps/corpus.json $(LIBRARY) ssl_lib/datasets/sample.csv
+book/chapters/%.ipynb: notebooks/chapters/%.py _build/stamps/corpus.json requirements.txt
 	@echo "Running the chapter $*"
 	@OMP_NUM_THREADS=1 $(PY) -m book.tools.execute $< $@
 
 _build/book.done: $(CHAPTERS) _config.yml _toc.yml $(wildcard book/*.md book/*.bib book/_static/*) \
-		$(wildcard book/tools/slides.* book/tools/plain.py notebooks/*/*.py) \
+		$(wildcard book/tools/*.* notebooks/*/*.py) $(shell find ssl_lib -name '*.py') \
 		$(if $(wildcard _build/html/index.html),,MISSING)
 	@echo "Rendering"
 	@rm -rf $@ _build/html _build/extra
 	@$(PY) -m book.tools.slides
+	@$(PY) -m book.tools.manual
 	@$(JUPYTER_BOOK) build . --all --quiet --warningiserror --keep-going > _build/render.log 2>&1 \
 		|| { cat _build/render.log; exit 1; }
 	@for page in index $(CHAPTERS:.ipynb=); do test -s _build/html/$$page.html \

@@ -9,6 +9,13 @@ import ssl_lib
 from ssl_book.pages import reuters_at_hand
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).parents[1]

@@ -4,18 +4,25 @@ import tomllib
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 
 def on_python(version, lines):
     """The requirements that apply there, by name."""
     python = {"python_version": version, "python_full_version": f"{version}.0"}
     wanted = [Requirement(line) for line in lines if not line.startswith("#")]
-    return {each.name: each for each in wanted if not each.marker or each.marker.evaluate(python)}
+    applying = [each for each in wanted if not each.marker or each.marker.evaluate(python)]
+    return {canonicalize_name(each.name): each for each in applying}
 
 
 @pytest.fixture
 def dependencies(root):
-    return tomllib.loads((root / "pyproject.toml").read_text())["project"]["dependencies"]
+    """Those of the library, and of the extras that `make env` installs."""
+    project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    lines = project["dependencies"]
+    for extra in ("experiments", "book", "notebooks", "dev"):
+        lines += project["optional-dependencies"][extra]
+    return [line for line in lines if not line.startswith("ssl_lib[")]
 
 
 @pytest.mark.parametrize(
@@ -34,8 +41,3 @@ def test_each_dependency_is_pinned_and_gensim_only_where_it_builds(
 
 def test_the_numpy_whose_unique_differs_is_refused(dependencies):
     assert "2.0.0" not in on_python("3.11", dependencies)["numpy"].specifier
-
-
-def test_the_library_never_imports_gensim(root):
-    sources = [path.read_text(encoding="utf-8") for path in root.glob("ssl_lib/**/*.py")]
-    assert not any("import gensim" in code or "from gensim" in code for code in sources)

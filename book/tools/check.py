@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from book.tools.execute import execute
+from book.tools.experiments import experiments, record_path
 from ssl_book.tables import read_table
 
 
@@ -49,8 +50,8 @@ def check(path: Path, scratch: Path) -> bool:
 
 
 if __name__ == "__main__":
-    names = sorted(path.stem for path in Path("notebooks/experiments").glob("*.py"))
-    agreed = [check(Path(f"book/results/{name}.csv"), Path("_build/check")) for name in names]
+    recorded = [path for path in map(record_path, experiments()) if path.exists()]
+    agreed = [check(path, Path("_build/check")) for path in recorded]
     if not all(agreed):
         sys.exit(
             "The record differs from what the code gives. If that is meant, run `make record`.\n"

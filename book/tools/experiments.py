@@ -30,6 +30,11 @@ def defaults(name: str) -> dict[str, Any]:
     return {key: value for key, value in variables.items() if not key.startswith("__")}
 
 
+def record_path(name: str) -> Path:
+    """Where an experiment's recorded table is, or will be. make works in the clone's folder."""
+    return Path(f"book/results/{name}.csv")
+
+
 def _run_cell(notebook: Path, tag: str) -> dict[str, Any]:
     """The variables that one cell sets, when it is run alone."""
     for cell in jupytext.read(notebook).cells:

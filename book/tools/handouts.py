@@ -25,7 +25,7 @@ You need Python 3.11 or later. In this folder, in a new virtual environment:
 
 Work through `chapters/` in order. In a code exercise, replace each `...` with your answer, and run
 the check below it, which is silent when you are right. If a figure's sliders do nothing, run its
-cell again. Keep the folders together: the chapters read their results from `book/`.
+cell again.
 
 `assignments/` holds the work to hand in, and `your_texts/` labels or clusters a file of your own.
 """
@@ -79,8 +79,6 @@ def contents() -> dict[str, bytes]:
         f"{name}.ipynb": nbformat.writes(handout(ROOT / f"notebooks/{source}.py")).encode()
         for name, source in sources.items()
     }
-    for path in [*ROOT.glob("book/results/*"), *ROOT.glob("book/published/*")]:
-        files[path.relative_to(ROOT).as_posix()] = path.read_bytes()
     with tempfile.TemporaryDirectory() as folder:
         build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
         subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -1,22 +1,22 @@
-"""Check the reader's parameters, find the corpus, and leave the stamps that tell make of both."""
+"""Check the reader's parameters, find the corpora, and tell make what depends on what."""
 
 import argparse
-import hashlib
 import json
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 from ruamel.yaml import YAML, YAMLError
 
-from book.tools.experiments import defaults, experiments
+from book.tools.dependencies import CHAPTERS, make_rules, tables_read
+from book.tools.experiments import defaults, experiments, record_path
 from book.tools.files import write_if_changed
-from ssl_book.fingerprints import code_of
+from ssl_book.hashes import hash_corpus, hash_inputs
 from ssl_book.settings import KeepingSettings, Settings
-from ssl_book.trials import digest
 from ssl_lib import CorpusUnavailableError
-from ssl_lib.datasets.corpora import CORPORA
+from ssl_lib.datasets.corpora import CORPORA, CorpusName
 from ssl_lib.datasets.download import locate
 
 
@@ -59,9 +59,17 @@ def tables_named(words: list[str]) -> list[str]:
     return [name for word in words for name in groups[word]]
 
 
-def keeping(name: str, works: str) -> dict[str, Any]:
+def check_recordable(tables: list[str]) -> None:
+    """Refuse to replace a recorded table by one that would lack some of its rows."""
+    for name in tables:
+        for package in experiments()[name].record_needs:
+            if not find_spec(package):
+                raise ValueError(f"Recording the table {name} needs {package}, which is missing")
+
+
+def keep_parameters(name: str, works: str) -> dict[str, Any]:
     """The parameters with which an experiment keeps what it can of its recorded table."""
-    record = Path(f"book/results/{name}.csv")
+    record = record_path(name)
     if not issubclass(experiments()[name].settings, KeepingSettings) or not record.exists():
         return {}
     if works and "rerun" in experiments()[name].settings.model_fields:
@@ -69,49 +77,56 @@ def keeping(name: str, works: str) -> dict[str, Any]:
     return {"keep": str(record)}
 
 
+def wanted_by_book() -> list[str]:
+    """The experiments that ask to be run, and any that a chapter reads but that has no record."""
+    read = {name for chapter in CHAPTERS.glob("*.py") for name in tables_read(chapter, "results")}
+    return [
+        name
+        for name, experiment in experiments().items()
+        if experiment.run_by_book or (name in read and not record_path(name).exists())
+    ]
+
+
 def plan(
     params: dict[str, Settings], download: bool, tables: list[str], keep: dict[str, dict[str, Any]]
 ) -> None:
-    """The `tables` are wanted, or else the papers' protocols; and any that was given parameters.
+    """The `tables` are wanted, or else those of the book; and any that was given parameters.
 
     `keep` holds the further parameters of those that are to keep recorded rows.
     """
     chosen = {name: params.get(name) or settings_for(name, {}) for name in experiments()}
-    in_book = [name for name, experiment in experiments().items() if experiment.run_by_book]
-    asked = [name for name in experiments() if name in (tables or in_book) or name in params]
+    asked = {*(tables or wanted_by_book()), *params}
     needed = {corpus for name in asked for corpus in chosen[name].corpus_names()}
-    contents = {}
-    for corpus, (_, sources) in CORPORA.items():
-        try:
-            paths = [locate(s, download=download and corpus in needed) for s in sources]
-            contents[corpus] = _fingerprint(paths or [Path("ssl_lib/datasets/sample.csv")])
-        except CorpusUnavailableError as error:
-            if tables and corpus in needed:
-                raise
-            if corpus in needed:
-                print(f"The corpus {corpus} is not available.\n{error}")
-    _stamp("corpus", {"reuters": contents.get("reuters")})
+    at_hand = _find_corpora(needed, download, required=bool(tables))
+    _stamp("corpus", {"reuters": hash_corpus("reuters")})
 
     runnable = []
     for name, settings in chosen.items():
-        if contents.keys() >= set(settings.corpus_names()):
-            inputs = [contents[corpus] for corpus in settings.corpus_names()]
-            inputs += [_fingerprint(settings.own_files()), *map(code_of, settings.own_packages())]
+        if at_hand >= set(settings.corpus_names()):
             parameters = settings.model_dump(mode="json") | keep.get(name, {})
-            _stamp(name, {"parameters": parameters, "inputs": inputs})
+            _stamp(name, {"parameters": parameters, "inputs": hash_inputs(settings)})
             runnable.append(name)
         elif name in params:
             print(f"Your parameters for {name} were NOT applied: it cannot run without its corpus.")
-    wanted = [name for name in asked if name in runnable]
-    lists = f"RUNNABLE := {' '.join(runnable)}\nWANTED := {' '.join(wanted)}\n"
-    write_if_changed(Path("_build/plan.mk"), lists.encode())
+    wanted = [name for name in runnable if name in asked]
+    lines = [f"RUNNABLE := {' '.join(runnable)}", f"WANTED := {' '.join(wanted)}", *make_rules()]
+    write_if_changed(Path("_build/plan.mk"), "\n".join([*lines, ""]).encode())
 
 
-def _fingerprint(paths: list[Path]) -> str:
-    files = [
-        file for path in paths for file in (sorted(path.glob("*.sgm")) if path.is_dir() else [path])
-    ]
-    return digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
+def _find_corpora(needed: set[CorpusName], download: bool, required: bool) -> set[CorpusName]:
+    """The corpora on this computer, after any of the `needed` ones have been downloaded."""
+    at_hand = set()
+    for corpus, (_, sources) in CORPORA.items():
+        try:
+            for source in sources:
+                locate(source, download=download and corpus in needed)
+            at_hand.add(corpus)
+        except CorpusUnavailableError as error:
+            if corpus in needed and required:
+                raise
+            if corpus in needed:
+                print(f"The corpus {corpus} is not available.\n{error}")
+    return at_hand
 
 
 def _stamp(name: str, content: dict[str, Any]) -> None:
@@ -125,7 +140,12 @@ if __name__ == "__main__":
     parser.add_argument("--tables", default="", help="experiments, `ours` or `all`, with commas")
     parser.add_argument("--keep", choices=["yes", "no"], default="no", help="keep recorded rows")
     parser.add_argument("--works", default="", help="the benchmark's sections that are not kept")
+    parser.add_argument("--record", action="store_true", help="the tables are to be recorded")
     args = parser.parse_args()
+    try:
+        experiments()
+    except ValueError as error:
+        sys.exit(str(error))
     try:
         given = read_params(args.params) if args.params else {}
         chosen = {name: settings_for(name, values) for name, values in given.items()}
@@ -133,7 +153,9 @@ if __name__ == "__main__":
         sys.exit(f"{args.params}: {error}")
     try:
         tables = tables_named(args.tables.replace(",", " ").split())
-        keep = {name: keeping(name, args.works) for name in tables if args.keep == "yes"}
+        if args.record:
+            check_recordable([*tables, *chosen])
+        keep = {name: keep_parameters(name, args.works) for name in tables if args.keep == "yes"}
         plan(chosen, args.download == "yes", tables, keep)
     except (OSError, ValueError) as error:
         sys.exit(str(error))

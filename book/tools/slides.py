@@ -56,7 +56,8 @@ def _pieces(chapter: Path) -> Iterator[tuple[str, str]]:
             if block.startswith("#"):
                 yield "heading", (heading := block.lstrip("# "))
             elif block.startswith("$$"):
-                yield "text", "\n\n".join([before, block, after * after[:1].islower()])
+                rest_of_sentence = after if after[:1].islower() else ""
+                yield "text", "\n\n".join([before, block, rest_of_sentence])
             elif heading == "Exercises" or block.startswith(("- ", "1. ")):
                 yield "text", block
             elif _is_point(block, heading) and not after.startswith("$$"):

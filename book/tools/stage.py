@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from book.tools.experiments import experiments
+from book.tools.experiments import experiments, record_path
 from book.tools.files import write_if_changed
 from ssl_book.pages import ORIGINS, STAGED
 from ssl_book.settings import OneCorpus
@@ -27,10 +27,13 @@ if __name__ == "__main__":
     for name, experiment in experiments().items():
         if name in args.fresh:
             stage(name, "fresh")
-        elif name not in args.runnable and issubclass(experiment.settings, OneCorpus):
-            stage(name, "no corpus")
         elif name in args.wanted:
             raise SystemExit(f"The sources of {name} changed while it ran. Run make again")
+        elif not record_path(name).exists():
+            (STAGED / f"{name}.csv").unlink(missing_ok=True)
+            print(f"{name}: no table yet. `make record TABLES={name}` records one.")
+        elif name not in args.runnable and issubclass(experiment.settings, OneCorpus):
+            stage(name, "no corpus")
         elif experiment.run_by_book:
             stage(name, "not built")
         else:

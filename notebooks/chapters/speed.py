@@ -223,8 +223,7 @@ for row in rows_of(["kernel"], "paragraphs").tail(1).itertuples():
 # Paper A's protocol solves eq. 6 for many graphs and values of $\lambda$. The textbook way is a
 # Cholesky factorisation of each system, which takes about $n^3 / 3$ operations. `propagate` only
 # multiplies by $W$, a few dozen times at most, and all the classes and values of $\lambda$ share
-# each pass. Eq. 6 is linear in the targets, so the protocol splits them into parts that its
-# columns share. Both contenders solve each distinct part once.
+# each pass.
 
 # %% tags=["hide-input"]
 solvers = rows_of(["propagation"]).set_index("contender")

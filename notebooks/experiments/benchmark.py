@@ -104,7 +104,7 @@ import sys
 import time
 from functools import partial
 from itertools import product
-from operator import attrgetter
+from operator import attrgetter, call
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -114,7 +114,7 @@ from scipy import sparse
 import ssl_lib
 from ssl_book.pairs import Person, random_pairs
 from ssl_book.protocols.paper_a.protocol import run_paper_a
-from ssl_book.protocols.paper_a.settings import PaperASettings, Reading, in_parts
+from ssl_book.protocols.paper_a.settings import PaperASettings, Reading
 from ssl_book.record import Record
 from ssl_book.samples import base_budget, single_label_part
 from ssl_book.tables import read_table, write_table
@@ -457,7 +457,7 @@ class Stopwatch(Reading):
 
     def propagate(self, W, targets, lams):
         start = time.perf_counter()
-        F = in_parts(self.solve, W, targets, lams)
+        F = self.solve(W, targets, lams)
         with self.log.open("a") as file:
             file.write(f"{time.perf_counter() - start}\n")
         return F
@@ -470,7 +470,7 @@ def propagation(solve, protocol):
         return Part(table["prbep"].to_numpy(), np.loadtxt(log).sum())
 
 
-def protocols(n_jobs):
+def protocols(sources, n_jobs):
     rows, jobs = [], {"n_jobs": n_jobs}
     with TemporaryDirectory() as folder:
         for name in ("paper_b", "paper_a"):
@@ -490,10 +490,10 @@ def protocols(n_jobs):
         )
 
 
-def readers_notebook(name, size):
+def readers_notebook(sources, name, size):
     texts, _, y, _ = draw("paragraphs", size)
     with TemporaryDirectory() as folder:
-        labels = [f"class {label}" * int(label >= 0) for label in y]
+        labels = [f"class {label}" if label >= 0 else "" for label in y]
         pd.DataFrame({"text": texts, "label": labels}).to_csv(f"{folder}/texts.csv", index=False)
         args = sources[name], folder, {"texts": "texts.csv"}
         return race((f"{name} notebook", "paragraphs", size, 0), {OURS: papermill}, args, repeats=0)
@@ -631,7 +631,8 @@ def public_names(size):
 
 def loaders():
     calls = [("load_sample", ()), ("load_corpus", (settings.posts,))]
-    calls += [("load_reuters", ())] * ("reuters" in settings.corpus_names())
+    if "reuters" in settings.corpus_names():
+        calls.append(("load_reuters", ()))
     return [
         found
         for name, args in calls
@@ -654,9 +655,9 @@ sections = {
         *product([dense_kernel], settings.kernel_sizes, range(settings.n_seeds)),
         *product([sparse_kernel], middling),
     ],
-    "protocols": [(protocols, settings.n_jobs)],
+    "protocols": [(protocols, sources, settings.n_jobs)],
     "growth": [(races, "paragraphs", size, False) for size in n_paragraphs],
-    "notebooks": list(product([readers_notebook], ["label", "cluster"], n_paragraphs)),
+    "notebooks": list(product([readers_notebook], [sources], ["label", "cluster"], n_paragraphs)),
     "neighbours": [
         (neighbours, "posts", max(n_posts), "sparse"),
         *product([neighbours], ["paragraphs"], [n_exact], ["sparse", "dense"]),
@@ -685,7 +686,7 @@ ROWS = {
 
 def run_section(work):
     in_turn = settings.model_copy(update={"n_jobs": 1})
-    trials = run_trials(lambda trial, *args: trial(*args), sections[work], in_turn, work)
+    trials = run_trials(call, sections[work], in_turn, work)
     rows = [found for trial in trials for found in trial]
     return pd.DataFrame(rows, columns=[*KEY, *MEASURED, "measure", "score"])
 

@@ -1,8 +1,5 @@
-"""A build of the book in a copy of the checkout, on a computer with no corpus."""
+"""Running notebooks in this process, which is far quicker than starting a kernel for each."""
 
-import os
-import shutil
-import subprocess
 import sys
 from itertools import count
 from types import ModuleType
@@ -13,49 +10,39 @@ import pytest
 from book.tools.experiments import FOLDER, defaults, experiments
 from ssl_book.tables import read_table
 
-SOURCES = ["Makefile", "_config.yml", "_toc.yml", "pyproject.toml", "requirements.txt"]
 
+@pytest.fixture(scope="session")
+def run_cells():
+    """Run code cells as a kernel does: as the module `__main__`, with their history in `In`."""
 
-def run_make(clone, *arguments):
-    hidden = ("SSL_LIB_DATA", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PARAMS")
-    env = {name: value for name, value in os.environ.items() if name not in hidden}
-    env |= {"HOME": str(clone.parent), "XDG_CACHE_HOME": str(clone.parent)}
-    command = ["make", "--assume-old=env", f"ENV={sys.prefix}", "DOWNLOAD=no", "JOBS=1", *arguments]
-    done = subprocess.run(command, cwd=clone, env=env, capture_output=True, text=True)
-    return done.returncode, done.stdout + done.stderr
+    def run(cells, **variables):
+        main = ModuleType("__main__")
+        vars(main).update(variables, In=[])
+        with pytest.MonkeyPatch.context() as context:
+            context.setitem(sys.modules, "__main__", main)
+            for source in cells:
+                main.In.append(source)
+                exec(source, vars(main))
+        return main
+
+    return run
 
 
 @pytest.fixture(scope="session")
-def make():
-    return run_make
+def run_notebook(run_cells):
+    """Run a notebook, with a cell of parameters put in as papermill puts it."""
 
+    def run(path, **parameters):
+        cells = []
+        for cell in jupytext.read(path).cells:
+            if cell.cell_type == "code":
+                cells.append(cell.source)
+            if "parameters" in cell.metadata.get("tags", ()):
+                lines = [f"{name} = given[{name!r}]" for name in parameters]
+                cells.append("\n".join(["# Parameters", *lines]))
+        return run_cells(cells, given=parameters)
 
-def sources(clone):
-    files = [
-        path for folder in ("book", "notebooks", "ssl_lib") for path in (clone / folder).rglob("*")
-    ]
-    built = {"__pycache__", "chapters"}
-    return {
-        path: path.read_bytes()
-        for path in files
-        if path.is_file() and (path.parent.name not in built or "notebooks" in path.parts)
-    }
-
-
-@pytest.fixture(scope="session")
-def built(root, tmp_path_factory):
-    clone = tmp_path_factory.mktemp("home") / "a clone"
-    for folder in ("book", "notebooks", "ssl_lib"):
-        shutil.copytree(root / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    shutil.rmtree(clone / "book/chapters", ignore_errors=True)
-    for name in SOURCES:
-        shutil.copy(root / name, clone)
-    before = sources(clone)
-    code, log = run_make(clone, "book")
-    assert code == 0, log
-    assert "warning" not in log.lower()
-    assert sources(clone) == before
-    return clone, log
+    return run
 
 
 @pytest.fixture
@@ -79,20 +66,12 @@ def settings(quick):
 
 
 @pytest.fixture
-def run_experiment(quick, monkeypatch):
-    """Run a notebook's cells in this process, as a kernel would, and read its table."""
+def run_experiment(run_notebook, quick):
+    """Run an experiment with its quick parameters, and give its table and its description."""
 
     def run(name, **changes):
-        parameters, main = quick(name, **changes), ModuleType("__main__")
-        with monkeypatch.context() as patch:
-            patch.setitem(sys.modules, "__main__", main)
-            main.In = []
-            for cell in jupytext.read(FOLDER / f"{name}.py").cells:
-                if "parameters" in cell.metadata.get("tags", ()):
-                    vars(main).update(parameters)
-                elif cell.cell_type == "code":
-                    main.In.append(cell.source)
-                    exec(cell.source, vars(main))
+        parameters = quick(name, **changes)
+        run_notebook(FOLDER / f"{name}.py", **parameters)
         return read_table(parameters["output"])
 
     return run

@@ -1,16 +1,96 @@
-"""`make book` in a copy of the checkout, on a computer with no corpus."""
+"""make, in a stand-in for the book: two of its experiments, two tiny chapters, and no corpus."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 
 import pytest
 
-from book.tools.experiments import experiments
+from book.tools.experiments import ROOT, experiments
+
+pytestmark = pytest.mark.slow
+
+COPIED = [
+    *("Makefile", "_config.yml", "pyproject.toml", "requirements.txt", "book/references.bib"),
+    *("book/tools", "book/support", "book/_static", "ssl_lib"),
+    *("notebooks/experiments/paper_b.py", "notebooks/experiments/comparison.py"),
+    *("book/results/paper_b.csv", "book/results/paper_b.json"),
+    *("book/results/comparison.csv", "book/results/comparison.json"),
+]
+CHAPTER = """# ---
+# jupyter:
+#   kernelspec: {{display_name: Python 3, language: python, name: python3}}
+# ---
+
+# %% [markdown]
+# # About {table}
+
+# %%
+from ssl_book.pages import results
+
+table, run = results("{table}")
+"""
+FIGURE = 'print("data:image/png;base64,AAAA")\n'  # `make record` copies one from the first page
+WRITTEN = {
+    "notebooks/chapters/introduction.py": CHAPTER.format(table="comparison") + FIGURE,
+    "notebooks/chapters/links.py": CHAPTER.format(table="paper_b"),
+    "book/manual.md": "# Manual\n\n```{include} ../_build/manual/experiments.md\n```\n",
+    "_toc.yml": "format: jb-book\nroot: book/chapters/introduction\n"
+    "chapters: [file: book/chapters/links, file: book/manual]\n",
+    "render.sh": "mkdir -p _build/html/book/chapters; echo page > _build/html/index.html\n"
+    "for page in book/chapters/*.ipynb; do cp $page _build/html/${page%.ipynb}.html; done\n",
+}
+NO_SPHINX = "JUPYTER_BOOK=sh render.sh"  # for the tests that are not about rendering
+
+
+def make(clone, *arguments):
+    hidden = ("SSL_LIB_DATA", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "PARAMS", "SCHEDULER")
+    env = {name: value for name, value in os.environ.items() if name not in hidden}
+    env |= {"HOME": str(clone.parent), "XDG_CACHE_HOME": str(clone.parent)}
+    command = ["make", "--assume-old=env", "--assume-old=env-studies", f"ENV={sys.prefix}"]
+    command += ["DOWNLOAD=no", "JOBS=1", *arguments]
+    done = subprocess.run(command, cwd=clone, env=env, capture_output=True, text=True)
+    return done.returncode, done.stdout + done.stderr
+
+
+def ran(log):
+    return re.findall(r"Running the (\w+ \w+)", log)
 
 
 def page(clone, name):
-    return (clone / f"_build/html/book/chapters/{name}.html").read_text(encoding="utf-8")
+    return (clone / f"_build/html/book/{name}.html").read_text(encoding="utf-8")
+
+
+def sources(clone):
+    ignored = ("_build/", "book/chapters/")
+    files = {path.relative_to(clone).as_posix(): path for path in clone.rglob("*")}
+    return {
+        name: path.read_bytes()
+        for name, path in files.items()
+        if path.is_file() and path.suffix != ".pyc" and not name.startswith(ignored)
+    }
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    clone = tmp_path_factory.mktemp("home") / "a clone"
+    for name in [*COPIED, *WRITTEN]:
+        (clone / name).parent.mkdir(parents=True, exist_ok=True)
+        if name in WRITTEN:
+            (clone / name).write_text(WRITTEN[name])
+        elif (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, clone / name)
+        else:
+            shutil.copy(ROOT / name, clone / name)
+    before = sources(clone)
+    code, log = make(clone, "book")
+    assert code == 0, log
+    assert "warning" not in log.lower()
+    assert sources(clone) == before
+    return clone, log
 
 
 @pytest.fixture
@@ -19,102 +99,73 @@ def clone(built, tmp_path):
     return shutil.copytree(built[0], tmp_path / "clone")
 
 
-def test_the_terminal_and_the_pages_say_that_the_results_are_recorded(built):
+def test_the_terminal_and_the_page_say_that_the_results_are_recorded(built):
     clone, log = built
-    for text in (log, *(page(clone, name) for name in ("topics", "paper_a", "paper_b"))):
+    for text in (log, page(clone, "chapters/links")):
         assert "because Reuters-21578 was not available" in text
         assert "SSL_LIB_DATA" in text
 
 
-def test_the_pages_load_nothing_from_outside_and_link_to_nothing_missing(built):
-    pages = list(built[0].glob("_build/html/book/**/*.html"))
-    assert len(pages) == (built[0] / "_toc.yml").read_text().count("book/")
-    for path in pages:
-        html = path.read_text(encoding="utf-8")
-        assert not re.search(r'<(?:script|link|img)[^>]*(?:src|href)="(?:https?:)?//', html)
-        assert str(built[0]) not in html
-        for target in re.findall(r'<(?:a|script|link)\b[^>]*(?:src|href)="([^"#?:]+)["#?]', html):
-            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+def test_the_manual_has_each_experiments_tolerance(built):
+    assert "0.03 in accuracy" in page(built[0], "manual")
 
 
-def test_a_second_build_does_nothing(make, built):
-    code, log = make(built[0], "book")
+def test_a_second_build_does_nothing_and_names_the_parameters_that_it_cannot_apply(clone):
+    (clone / "mine.yaml").write_text("paper_b: {n_runs: 2}")
+    code, log = make(clone, "book", "PARAMS=mine.yaml")
     assert code == 0
+    assert "paper_b were NOT applied" in log
     assert not re.search("Running|Rendering", log)
 
 
-def test_the_readers_parameters_reach_the_pages_and_only_stale_work_is_redone(make, clone):
-    small = {name: experiment.quick for name, experiment in experiments().items()}
-    (clone / "mine.yaml").write_text(json.dumps(small))  # JSON is also YAML
-    code, log = make(clone, "book", "PARAMS=mine.yaml")
+def test_the_readers_parameters_reach_the_page_and_only_stale_work_is_redone(clone):
+    (clone / "mine.yaml").write_text(json.dumps({"paper_b": experiments()["paper_b"].quick}))
+    code, log = make(clone, "book", "PARAMS=mine.yaml", NO_SPHINX)
     assert code == 0, log
-    assert set(re.findall(r"the experiment (\w+)", log)) == set(small)
-    assert set(re.findall(r"the chapter (\w+)", log)) == {
-        "introduction",
-        "topics",
-        "paper_a",
-        "paper_b",
-        "few_labels",
-        "choosing",
-        "classifier",
-        "comparison",
-        "questions",
-        "collapse",
-        "clustering",
-        "asking",
-        "answers",
-        "range",
-        "audit",
-        "speed",
-    }
-    html = page(clone, "paper_a")
-    assert "fresh run" in html
-    assert "recorded run" not in html
-    assert "7 labelled stories in each of 3 sets" in html
-    assert "not tested" in html  # this run has no α = 0.6
-    assert "LinearSVC" in page(clone, "comparison").split("Parameters and versions")[1][:3000]
+    assert ran(log) == ["experiment paper_b", "chapter links"]
+    assert "fresh run" in page(clone, "chapters/links")
+    assert "per_category: 10" in page(clone, "chapters/links")
 
     (clone / "book/support/ssl_book/plots/page.py").touch()
-    assert "experiment" not in make(clone, "runs")[1]
-    (clone / "ssl_lib/kernel_learning/presolve.py").touch()
-    assert re.findall(r"the experiment (\w+)", make(clone, "-n", "runs")[1]) == [
-        "paper_b",
-        "readings_b",
-        "mending",
-        "pairs_comparison",
-        "pairs_ablation",
-        "pairs_range",
-        "cluster_counts",
-        "benchmark",
-    ]
+    assert ran(make(clone, "--dry-run", "runs")[1]) == []
+    (clone / "ssl_lib/kernel_learning/sdp.py").touch()
+    assert ran(make(clone, "--dry-run", "runs")[1]) == ["experiment paper_b"]
 
 
-def test_recording_keeps_the_peers_rows_unless_told_not_to(make, clone):
-    small = {name: experiment.quick for name, experiment in experiments().items()}
-    chosen = small["comparison"] | {"method": None, "n_seeds": 1}
+def test_a_new_experiment_takes_one_notebook(clone):
+    source = (ROOT / "notebooks/experiments/cluster_counts.py").read_text(encoding="utf-8")
+    source = re.sub(r"(?m)^corpora = \[.*?\]", 'corpora = ["sample"]', source)
+    (clone / "notebooks/experiments/new.py").write_text(source, encoding="utf-8")
+    code, log = make(clone, "book", NO_SPHINX)
+    assert code == 0, log
+    assert ran(log) == []
+    assert "new: no table yet" in log
+
+    (clone / "notebooks/chapters/links.py").write_text(CHAPTER.format(table="new"))
+    code, log = make(clone, "book", NO_SPHINX)
+    assert code == 0, log
+    assert ran(log) == ["experiment new", "chapter links"]
+
+
+def test_recording_keeps_the_peers_rows_unless_told_not_to(clone):
+    chosen = experiments()["comparison"].quick | {"method": None, "n_seeds": 1, "budgets": [1]}
     (clone / "mine.yaml").write_text(json.dumps({"comparison": chosen}))
 
     def record(*options):
-        options += ("--assume-old=env-studies", "TABLES=comparison", "PARAMS=mine.yaml")
-        code, log = make(clone, "record", *options)
+        code, log = make(clone, "record", "PARAMS=mine.yaml", *options)
         assert code == 0, log
-        assert re.findall(r"the experiment (\w+)", log) == ["comparison"]
+        assert ran(log) == ["experiment comparison", "chapter introduction"]
         return json.loads((clone / "book/results/comparison.json").read_text())
 
-    first = record("KEEP=no")
+    first = record()
     assert first["parameters"]["corpora"] == ["sample"]
-    assert "kept" not in first
+    assert "kept" not in first  # the book's record has other parameters
+    (clone / "notebooks/experiments/comparison.py").touch()
     assert record()["kept"]["the peers"]["finished"] == first["finished"]
     assert "kept" not in record("KEEP=no")
 
 
-def test_parameters_that_cannot_be_applied_are_not_passed_over_in_silence(make, clone):
-    code, log = make(clone, "book", "PARAMS=book/quick.yaml")
-    assert code == 0
-    assert "paper_a were NOT applied" in log
-
-
-def test_a_failed_experiment_fails_the_build(make, clone):
+def test_a_failed_experiment_fails_the_build(clone):
     (clone / "mine.yaml").write_text("paper_b: {corpus: sample, per_category: 99}")
     code, log = make(clone, "book", "PARAMS=mine.yaml")
     assert code != 0
@@ -125,13 +176,11 @@ def test_a_failed_experiment_fails_the_build(make, clone):
 @pytest.mark.parametrize(
     ("path", "addition", "cause"),
     [
-        ("notebooks/chapters/vectors.py", "\n# %%\n1 / 0\n", "ZeroDivisionError"),
-        ("book/glossary.md", "\n{doc}`nowhere`\n", "nowhere"),
+        ("notebooks/chapters/links.py", "\n# %%\n1 / 0\n", "ZeroDivisionError"),
+        ("book/manual.md", "\n{doc}`nowhere`\n", "nowhere"),
     ],
 )
-def test_a_failed_chapter_or_a_warning_fails_the_build_every_time(
-    make, clone, path, addition, cause
-):
+def test_a_failed_chapter_or_a_warning_fails_the_build_every_time(clone, path, addition, cause):
     with (clone / path).open("a") as file:
         file.write(addition)
     for _ in range(2):
@@ -140,7 +189,7 @@ def test_a_failed_chapter_or_a_warning_fails_the_build_every_time(
         assert cause in log
 
 
-def test_a_build_that_writes_no_html_fails(make, clone):
+def test_a_build_that_writes_no_html_fails(clone):
     shutil.rmtree(clone / "_build/html")
     code, log = make(clone, "book", "JUPYTER_BOOK=true")
     assert code != 0

@@ -37,6 +37,7 @@ def unpacked(tmp_path_factory):
     return home / FOLDER
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_EXERCISES)
 def test_a_handout_runs_alone_and_only_its_checks_fail(unpacked, name, monkeypatch):
     """That each check passes on its solution is shown by building the book, and by the key."""
@@ -58,6 +59,8 @@ def test_a_handout_runs_alone_and_only_its_checks_fail(unpacked, name, monkeypat
     assert errors
     assert all(error.get("output_type") == "error" for error in errors)
     assert all(re.fullmatch(r"Set \w+ in the cell above\.", e["evalue"]) for e in errors[::2])
+    outputs = [output for cell in ran.cells for output in cell.get("outputs", ())]
+    assert not [output for output in outputs if "Warning" in output.get("text", "")]
     assert f"installed{os.sep}ssl_lib" in ran.cells[-1].outputs[0].text
 
 
@@ -75,6 +78,11 @@ def test_a_handout_holds_no_solution_and_no_markup_of_the_book(unpacked, name):
 def test_a_chapter_has_each_kind_of_exercise(name):
     text = (ROOT / f"notebooks/chapters/{name}.py").read_text(encoding="utf-8")
     assert set(re.findall(r"\*\*\d\. ([\w ]+)\.\*\*", text)) == {"By hand", "In code", "To explore"}
+
+
+def test_the_archive_holds_the_tables_once(unpacked):
+    assert not list(unpacked.rglob("*.csv"))
+    assert list(unpacked.parent.glob("installed/ssl_book/**/paper_a.csv"))
 
 
 def test_plain_markdown():

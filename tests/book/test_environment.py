@@ -53,6 +53,7 @@ def test_the_pins_go_only_where_they_are_wanted(clone, arguments, shell, chosen)
     assert all(line.strip().startswith(f'"{chosen}/bin/python"') for line in installs)
 
 
+@pytest.mark.slow
 def test_venv_is_created_once(clone):
     assert make(clone, "interpreter") == (0, "")
     assert (clone / ".venv/pyvenv.cfg").exists()
@@ -91,11 +92,3 @@ def test_a_misspelt_environment_is_not_created(clone):
     assert code != 0
     assert "nowhere holds no working Python" in log
     assert not (clone / "nowhere").exists()
-
-
-def test_without_gensim_only_the_table_that_needs_it_cannot_be_recorded(clone):
-    venv.create(clone / ".venv", symlinks=True)
-    assert make(clone, "recordable", "WANTED=audit")[0] == 0
-    code, log = make(clone, "recorded", "WANTED=audit questions")
-    assert code != 0
-    assert "questions needs gensim" in log

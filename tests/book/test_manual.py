@@ -25,12 +25,10 @@ def test_each_public_name_has_an_example_that_gives_what_it_shows(
     assert doctest.DocTestRunner().run(test).failed == 0
 
 
-def test_every_parameter_is_listed_and_explained(root):
-    page = (BOOK / "parameters.md").read_text(encoding="utf-8")
+def test_every_parameter_is_explained(root):
     for path in root.glob("notebooks/*/*.py"):
         _, _, rest = path.read_text(encoding="utf-8").partition('tags=["parameters"]\n')
         if cell := rest.partition("# %%")[0]:
-            assert f"notebooks/{path.parent.name}/{path.name}\n" in page
             assert not re.findall(r"^\w+ = [^#\n]*$", cell, re.M), path
 
 

@@ -1,5 +1,6 @@
 """The built site in a real browser, from its files, with the network off."""
 
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -18,14 +19,38 @@ FACTS = """() => ({
 })"""
 
 
+pytestmark = pytest.mark.slow
+
+
 @pytest.fixture
-def site(built):
-    return built[0] / "_build/html"
+def site(root):
+    """The book as `make test-slow` has just built it."""
+    if not (root / "_build/book.done").exists():
+        pytest.fail("These tests read the built book. Run `make book` first")
+    return root / "_build/html"
 
 
 @pytest.fixture
 def phone(browser):
     return browser.new_context(viewport={"width": 375, "height": 700}, offline=True).new_page()
+
+
+def test_the_pages_load_nothing_from_outside_and_link_to_nothing_missing(root, site):
+    pages = list(site.glob("book/**/*.html"))
+    assert len(pages) == (root / "_toc.yml").read_text().count("book/")
+    for path in pages:
+        html = path.read_text(encoding="utf-8")
+        assert not re.search(r'<(?:script|link|img)[^>]*(?:src|href)="(?:https?:)?//', html)
+        assert f"{root}/" not in html
+        for target in re.findall(r'<(?:a|script|link)\b[^>]*(?:src|href)="([^"#?:]+)["#?]', html):
+            assert (path.parent / target).exists(), f"{path.name} links to {target}"
+
+
+def test_the_page_of_parameters_has_every_notebook_that_takes_any(root, site):
+    page = (site / "book/parameters.html").read_text(encoding="utf-8")
+    for path in root.glob("notebooks/*/*.py"):
+        if 'tags=["parameters"]' in path.read_text(encoding="utf-8"):
+            assert f"<h3>{path.stem}<" in page
 
 
 def test_every_page_is_whole(site, phone):

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,13 @@ from ruamel.yaml import YAMLError
 
 from book.tools.check import disagreements
 from book.tools.experiments import experiments
-from book.tools.plan import keeping, read_params, settings_for, tables_named
+from book.tools.plan import (
+    check_recordable,
+    keep_parameters,
+    read_params,
+    settings_for,
+    tables_named,
+)
 
 RECORD = pd.DataFrame(
     {"alpha": [np.nan, 0.1, 0.2], "score": [0.5, np.nan, 0.7], "status": ["a", "b", "c"]}
@@ -72,16 +80,17 @@ def test_the_quick_preset_is_valid(root, tmp_path):
 
 
 def test_our_tables_are_neither_the_papers_nor_the_benchmark():
+    ours = set(tables_named(["ours"]))
+    assert "comparison" in ours
+    assert not ours & {"paper_a", "readings_b", "benchmark"}
     assert set(tables_named(["all"])) == set(experiments())
-    assert set(experiments()) - set(tables_named(["ours"])) == {
-        "paper_a",
-        "paper_b",
-        "perplexity",
-        "readings_a",
-        "readings_b",
-        "questions",
-        "benchmark",
-    }
+
+
+def test_without_gensim_only_the_table_that_needs_it_cannot_be_recorded(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    check_recordable(["audit"])
+    with pytest.raises(ValueError, match="questions needs gensim"):
+        check_recordable(["audit", "questions"])
 
 
 def test_a_misspelt_table_is_named():
@@ -91,7 +100,10 @@ def test_a_misspelt_table_is_named():
 
 def test_only_a_table_that_has_a_record_keeps_rows(root, tmp_path, monkeypatch):
     monkeypatch.chdir(root)
-    assert keeping("audit", "") == {}
-    assert keeping("benchmark", "races") == {"keep": "book/results/benchmark.csv", "rerun": "races"}
+    assert keep_parameters("audit", "") == {}
+    assert keep_parameters("benchmark", "races") == {
+        "keep": "book/results/benchmark.csv",
+        "rerun": "races",
+    }
     monkeypatch.chdir(tmp_path)
-    assert keeping("comparison", "") == {}
+    assert keep_parameters("comparison", "") == {}

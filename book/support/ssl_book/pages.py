@@ -19,17 +19,22 @@ ORIGINS = {
 }
 
 
-def _root() -> Path:
+def _book_folder() -> Path:
+    """The book/ of the clone that holds the working folder, or else this package's own tables."""
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / "book/results").is_dir():
-            return folder
-    raise FileNotFoundError("Run this from inside the book's folder, the one with book/results/")
+            return folder / "book"
+    package = Path(__file__).parent
+    if (package / "data").is_dir():  # installed from a wheel
+        return package / "data"
+    return package.parents[1]  # running from a clone's book/support/
 
 
 def results(name: str, *, note: bool = True) -> tuple[pd.DataFrame, dict[str, Any]]:
     """An experiment's table and parameters, after a note on the page that says which run it is."""
-    staged = _root() / STAGED / f"{name}.csv"
-    table, run = read_table(staged if staged.exists() else _root() / f"book/results/{name}.csv")
+    book = _book_folder()
+    staged = book.parent / STAGED / f"{name}.csv"
+    table, run = read_table(staged if staged.exists() else book / f"results/{name}.csv")
     if note:
         _show_note(name, run)
     return table, run["parameters"]
@@ -72,7 +77,7 @@ def _when_and_where(run: dict[str, Any]) -> str:
 
 def published(name: str) -> pd.DataFrame:
     """Figures that one of the papers reports."""
-    return pd.read_csv(_root() / f"book/published/{name}.csv")
+    return pd.read_csv(_book_folder() / f"published/{name}.csv")
 
 
 def reuters_at_hand() -> Corpus | None:

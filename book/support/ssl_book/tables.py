@@ -5,13 +5,14 @@ import platform
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import joblib
 import pandas as pd
 
-from ssl_book.fingerprints import installed
+from ssl_book.hashes import installed_versions
 from ssl_book.settings import Settings
 from ssl_book.trials import PACKAGES, forget_trials
 
@@ -39,9 +40,7 @@ def write_table(
 
     `kept` describes the rows that come from earlier runs: see `Record`.
     """
-    from cpuinfo import get_cpu_info
-
-    versions = {name: version for name, version in installed().items() if name in PACKAGES}
+    versions = {name: version for name, version in installed_versions().items() if name in PACKAGES}
     run = {
         "format": FORMAT,
         "finished": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
@@ -49,7 +48,7 @@ def write_table(
         "versions": {"python": platform.python_version()} | dict(sorted(versions.items())),
         "hardware": {
             "system": f"{platform.system()} {platform.machine()}",
-            "processor": get_cpu_info().get("brand_raw", "unknown processor"),
+            "processor": _processor(),
             "cores": joblib.cpu_count(),
         },
         "check": asdict(check),
@@ -75,3 +74,11 @@ def read_table(path: str | Path) -> tuple[pd.DataFrame, dict[str, Any]]:
     if run["format"] != FORMAT:
         raise ValueError(f"{path} has format {run['format']}; this ssl_lib reads format {FORMAT}")
     return table, run
+
+
+@cache
+def _processor() -> str:
+    """Finding its name takes a second."""
+    from cpuinfo import get_cpu_info
+
+    return get_cpu_info().get("brand_raw", "unknown processor")

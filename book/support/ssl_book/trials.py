@@ -1,24 +1,31 @@
 """Independent trials, whose results depend neither on their order nor on where they are run."""
 
-import hashlib
-import json
 import pickle
 import pkgutil
 import sys
+import uuid
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from functools import cache
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeVar
 
 import cloudpickle
-from joblib import Parallel, delayed
+import joblib
 from threadpoolctl import ThreadpoolController
 
-from ssl_book.dask_backend import dask_backend
-from ssl_book.fingerprints import code_of, fingerprint, installed
+from ssl_book.hashes import (
+    OUR_PACKAGES,
+    hash_inputs,
+    hash_json,
+    hash_source,
+    installed_versions,
+    notebook_source,
+)
 from ssl_book.settings import Settings, top_package
+from ssl_book.workers import run_locally, run_on_cluster
 from ssl_lib._utils.atomic_files import write_whole
 from ssl_lib._utils.progress import progress, silent
 
@@ -29,20 +36,30 @@ PACKAGES = {"numpy", "scipy", "scikit-learn", "nltk", "gensim", "tomotopy", "kme
 PACKAGES |= {"graphlearning", "scikit-activeml", "sentence-transformers", "torch"}
 PACKAGES |= {"active-semi-supervised-clustering", "sdpa-python"}
 
-_as_loaded, _installed = cache(code_of), cache(installed)
-_as_loaded("ssl_lib")
-_as_loaded("ssl_book")
+# A process runs the source that it loaded, whatever has been edited since.
+_source_as_loaded = cache(hash_source)
+_versions_as_loaded = cache(installed_versions)
+_source_as_loaded("ssl_lib")
+_source_as_loaded("ssl_book")
 _ALONE = RLock()
 
 
-def digest(value: Any) -> str:
-    """A hash of plain data that is the same in every process and on every computer."""
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
+@dataclass(frozen=True)
+class Software:
+    """What a notebook and its workers must agree on: hashes of sources, and versions."""
+
+    sources: dict[str, str]
+    versions: dict[str, str]
+
+    def differences(self, other: "Software") -> list[str]:
+        """The packages that both have, but not alike."""
+        mine, theirs = self.sources | self.versions, other.sources | other.versions
+        return [name for name in mine if name in theirs and mine[name] != theirs[name]]
 
 
 def trial_seed(seed: int, *key: str | int) -> int:
     """A 32-bit seed from the run's seed and the trial's key, never from its position."""
-    return int(digest([seed, *key])[:8], 16)
+    return int(hash_json([seed, *key])[:8], 16)
 
 
 def run_trials(
@@ -50,39 +67,36 @@ def run_trials(
 ) -> list[T]:
     """`trial(*args)` for each tuple of arguments, in order, with a progress bar.
 
-    Each result is saved as it comes in, until the table is written, so that a run can resume. A
-    trial must therefore read nothing but its arguments and the variables that it names.
+    Each result is saved as it comes in, until the table is written, so that a run can resume. Any
+    data that a trial reads must therefore be among its arguments, or come from a corpus or a file
+    that the parameters name.
     """
-    code = {
-        package: _as_loaded(package)
-        for package in ["ssl_lib", "ssl_book", *settings.own_packages()]
+    names = _trial_names(trial, arguments, settings)
+    paths = {name: _folder(settings) / f"{name}.trial" for name in names}
+    results = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+    if results:
+        print(f"{title}: {len(results)} of {len(names)} were finished earlier", file=sys.stderr)
+
+    missing = {
+        name: args for name, args in zip(names, arguments, strict=True) if name not in results
     }
-    versions = {name: _installed()[name] for name in sorted(PACKAGES & _installed().keys())}
-    on_disk = list(map(code_of, code))
-    run = fingerprint([code, on_disk, sorted(_installed().items()), sys.version, settings, trial])
-    distinct = {id(value): value for args in arguments for value in args}
-    names = {key: fingerprint(value) for key, value in distinct.items()}
-    paths = [
-        _folder(settings) / f"{digest([run, *(names[id(value)] for value in args)])}.trial"
-        for args in arguments
-    ]
-    found = {path: path.read_bytes() for path in paths if path.exists()}
-    missing = {path: args for path, args in zip(paths, arguments, strict=True) if path not in found}
-    if found:
-        print(f"{title}: {len(found)} of {len(paths)} were finished earlier", file=sys.stderr)
     if missing:
-        with dask_backend(settings.scheduler) if settings.scheduler else nullcontext() as backend:
-            workers = Parallel(settings.n_jobs, backend, "generator_unordered", batch_size=1)
-            calls = (delayed(_run)(trial, a, str(p), code, versions) for p, a in missing.items())
-            for path, result in progress(workers(calls), title, len(missing), at_once=True):
-                write_whole(Path(path), result)
-                found[Path(path)] = result
-    return [pickle.loads(found[path]) for path in paths]
+        expected = _software([*OUR_PACKAGES, *settings.own_packages()])
+        calls = (partial(_run, name, trial, args, expected) for name, args in missing.items())
+        if settings.scheduler:
+            finished = run_on_cluster(calls, settings.scheduler)
+        else:
+            finished = run_locally(calls, settings.n_jobs)
+        with closing(finished):
+            for name, result in progress(finished, title, len(missing), at_once=True):
+                write_whole(paths[name], result)
+                results[name] = result
+    return [pickle.loads(results[name]) for name in names]
 
 
 def import_method(name: str) -> Any:
     """The class `package:Name`. Its source is hashed as it is loaded, before any later edit."""
-    _as_loaded(top_package(name))
+    _source_as_loaded(top_package(name))
     return pkgutil.resolve_name(name)
 
 
@@ -120,16 +134,46 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def _trial_names(
+    trial: Callable[..., Any], arguments: Sequence[tuple[Any, ...]], settings: Settings
+) -> list[str]:
+    """For each trial, a hash of all that its result depends on."""
+    run = [
+        notebook_source(),
+        [_source_as_loaded(package) for package in [*OUR_PACKAGES, *settings.own_packages()]],
+        [hash_source(package) for package in OUR_PACKAGES],  # a module may be loaded late
+        sorted(_versions_as_loaded().items()),
+        sys.version,
+        hash_inputs(settings),
+        _hash_value(settings),
+        _hash_value(trial),
+    ]
+    # Many trials share one corpus, which is hashed once.
+    distinct = {id(value): value for args in arguments for value in args}
+    hashes = {key: _hash_value(value) for key, value in distinct.items()}
+    return [hash_json([run, [hashes[id(value)] for value in args]]) for args in arguments]
+
+
+def _hash_value(value: Any) -> str:
+    if isinstance(value, Settings):
+        return hash_json(value.model_dump(mode="json"))  # without `n_jobs` and its like
+    try:
+        return joblib.hash(value)
+    except pickle.PicklingError:  # a lambda, say: its trial is run again, and never resumed
+        return uuid.uuid4().hex
+
+
+def _software(packages: Sequence[str]) -> Software:
+    sources = {package: _source_as_loaded(package) for package in packages}
+    versions = {name: v for name, v in _versions_as_loaded().items() if name in PACKAGES}
+    return Software(sources, versions)
+
+
 def _run(
-    trial: Callable[..., Any],
-    args: tuple[Any, ...],
-    name: str,
-    code: dict[str, str],
-    versions: dict[str, str],
+    name: str, trial: Callable[..., Any], args: tuple[Any, ...], expected: Software
 ) -> tuple[str, bytes]:
-    other = [package for package in code if _as_loaded(package) != code[package]]
-    other += [p for p, version in versions.items() if _installed().get(p, version) != version]
-    if other:
+    """The worker's side of `run_trials`."""
+    if other := _software(list(expected.sources)).differences(expected):
         raise RuntimeError(
             f"A worker has another version of {', '.join(other)} than this notebook. Install the "
             "same on both, and start both again"

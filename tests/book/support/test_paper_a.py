@@ -4,7 +4,6 @@ import pytest
 import ssl_lib
 from ssl_book.protocols.paper_a.examples import pick, quotas
 from ssl_book.protocols.paper_a.protocol import KEY, run_paper_a
-from ssl_book.protocols.paper_a.settings import in_parts
 
 
 def test_quotas_share_out_every_label_with_at_least_one_each(settings):
@@ -47,25 +46,6 @@ def test_a_set_scores_as_the_public_functions_do(settings):
         f = ssl_lib.propagate(ssl_lib.knn_graph(X[np.r_[test, examples]], row.k), y, row.lam)
         assert row.prbep == pytest.approx(ssl_lib.prbep(column[test], f[: len(test)]))
         assert set(row.documents.split()) <= {corpus.ids[i] for i in examples if column[i]}
-
-
-def test_solving_in_parts_gives_the_same_scores_from_fewer_columns(rng):
-    W = ssl_lib.knn_graph(rng.random((30, 4)), 3)
-    known = np.c_[rng.random((6, 5)) < 0.4, np.ones(6), np.zeros(6)]
-    columns = [np.where(known, 1, t) for t in (-1, 0, 0.25)]
-    targets, lams = np.pad(np.hstack(columns * 2), [(24, 0), (0, 0)]), np.repeat([2, 0.01], 21)
-    widths = []
-
-    def solve(W, targets, lams):
-        widths.append(len(lams))
-        return ssl_lib.propagate(W, targets, lams)
-
-    L = np.diag(W.sum(axis=1)) - W.toarray()
-    true = [
-        np.linalg.solve(np.eye(30) + lam * L, y) for y, lam in zip(targets.T, lams, strict=True)
-    ]
-    np.testing.assert_allclose(in_parts(solve, W, targets, lams).T, true, atol=1e-8)
-    assert widths[0] <= 14
 
 
 def test_scored_sets_use_the_first_best_cell_of_the_tuning_set(settings):

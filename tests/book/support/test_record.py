@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from book.tools.execute import execute
 from ssl_book.pages import results
 from ssl_book.record import Record
 from ssl_book.tables import SpotCheck, read_table, write_table
@@ -37,13 +36,9 @@ def recorded(settings):
 
 
 @pytest.fixture
-def run(root, tmp_path):
+def run(run_experiment):
     def notebook(name, chosen, **more):
-        parameters = chosen.model_dump(mode="json") | {"n_jobs": 1, "output": str(chosen.output)}
-        parameters["keep"] = str(chosen.keep) if chosen.keep else None
-        source = root / f"notebooks/experiments/{name}.py"
-        execute(source, tmp_path / "run.ipynb", parameters | more)
-        return read_table(chosen.output)
+        return run_experiment(name, **dict(chosen) | more)
 
     return notebook
 

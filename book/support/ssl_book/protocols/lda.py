@@ -8,8 +8,9 @@ from typing import Any
 from joblib import Memory
 from pydantic import PositiveFloat, PositiveInt
 
+from ssl_book.hashes import hash_json
 from ssl_book.settings import OneCorpus
-from ssl_book.trials import digest, trial_seed
+from ssl_book.trials import trial_seed
 from ssl_lib._utils.validation import Floats
 from ssl_lib.text import lda
 from ssl_lib.text.tfidf import Tokens
@@ -34,7 +35,7 @@ class LDASettings(OneCorpus):
 
 def cached_topics(tokens: Tokens, options: dict[str, Any], cache: Path) -> Floats:
     """Each document's topics; fitted again only for other tokens, options or sampling code."""
-    inputs = digest([tokens, inspect.getsource(lda), version("tomotopy")])
+    inputs = hash_json([tokens, inspect.getsource(lda), version("tomotopy")])
     return Memory(cache, verbose=0).cache(_fit, ignore=["tokens"])(tokens, options, inputs)
 
 

@@ -48,13 +48,10 @@ def topic_rank_orders(
     """For each alpha, each category's training stories by their mean TopicRank over LDA runs."""
     runs = range(settings.lda_runs if max(settings.alphas) > 0 else 0)
     corpora = [tuple(reading.lda_documents(train, pool).tolist()) for pool in pools]
-    fits = list(product(dict.fromkeys(corpora), runs))
+    documents = {rows: [tokens[row] for row in rows] for rows in corpora}
+    fits = list(product(documents, runs))
     arguments = [
-        (
-            [tokens[row] for row in rows],
-            settings.lda_options(settings.n_topics, run),
-            settings.cache,
-        )
+        (documents[rows], settings.lda_options(settings.n_topics, run), settings.cache)
         for rows, run in fits
     ]
     fitted = dict(zip(fits, run_trials(cached_topics, arguments, settings, "LDA"), strict=True))
@@ -78,10 +75,13 @@ def _rank_category(
     settings: PaperASettings, reading: Reading, X: Matrix, runs: list[Floats]
 ) -> dict[float, Ints]:
     cosine = cosine_similarity(X)
-    scores = {a: [] if a else [reading.rank(cosine, settings.damping)] for a in settings.alphas}
+    scores: dict[float, list[Floats]] = {alpha: [] for alpha in settings.alphas}
+    if 0 in scores:  # the words alone, which are the same in every run
+        scores[0].append(reading.rank(cosine, settings.damping))
     for topics in runs:
         latent = reading.topic_similarity(topics)
-        for alpha in filter(None, settings.alphas):
-            scores[alpha].append(reading.rank(blend(cosine, latent, alpha), settings.damping))
+        for alpha in settings.alphas:
+            if alpha > 0:
+                scores[alpha].append(reading.rank(blend(cosine, latent, alpha), settings.damping))
     # Rounded, so that copies of a story go in file order and not by their last bits.
     return {a: np.argsort(-np.mean(r, axis=0).round(12), kind="stable") for a, r in scores.items()}

@@ -1,6 +1,6 @@
 """What paper A's protocol leaves to choose: its parameters, and how its open points are read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -80,7 +80,7 @@ class Reading:
 
     def propagate(self, W: Matrix, targets: Floats, lams: Floats) -> Floats:
         """Each column of `targets` has its own lam."""
-        return in_parts(propagate, W, targets, lams)
+        return propagate(W, targets, lams)
 
     def prbep(self, truth: NDArray[np.bool_], scores: Floats) -> float:
         return prbep(truth, scores)
@@ -89,23 +89,3 @@ class Reading:
         """The tuning set's best row for each category. Ties go to the first in the grid."""
         scores = grid["prbep"].round(10).groupby([grid["negative_target"], grid["category"]])
         return grid.loc[scores.idxmax()]
-
-
-def in_parts(solve: Callable[..., Floats], W: Matrix, targets: Floats, lams: Floats) -> Floats:
-    """`solve(W, targets, lams)`, where a column holds 1 or one other number t on each example.
-
-    Such a column is 1 - t on its own category's examples, plus t on every example. Eq. 6 is linear,
-    so each distinct part is solved once: a category's serves every t, and the other every category.
-    """
-    examples = np.flatnonzero(targets.any(axis=1))
-    own, every = targets[examples] == 1, targets[examples] != 0
-    t = np.where(own, -np.inf, targets[examples]).max(axis=0, initial=-np.inf)
-    t[np.isinf(t)] = 0
-    parts = np.vstack([np.hstack([own, every]), np.tile(lams, 2)])
-    distinct, place = np.unique(parts, axis=1, return_inverse=True)
-    if distinct.shape[1] >= len(lams):
-        return solve(W, targets, lams)
-    fewer = np.zeros((len(targets), distinct.shape[1]))
-    fewer[examples] = distinct[:-1]
-    first, second = np.hsplit(solve(W, fewer, distinct[-1])[:, place], 2)
-    return (1 - t) * first + t * second

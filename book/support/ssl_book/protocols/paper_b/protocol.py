@@ -39,14 +39,14 @@ def run_paper_b(settings: PaperBSettings, reading: Reading | None = None) -> pd.
     settings = settings.model_copy(update=reading.changes)
     corpus = settings.load_corpus()
     rows, truth = stories(settings, corpus, reading)
-    task = _Task(settings, reading, reading.similarity(corpus, rows), truth)
+    task = _Task(reading, reading.similarity(corpus, rows), truth)
 
     sets = range(settings.n_link_sets)
-    trials = run_trials(
-        task.with_links, list(product(settings.link_counts, sets)), settings, "links"
-    )
+    arguments = [(settings, task, *key) for key in product(settings.link_counts, sets)]
+    trials = run_trials(_with_links, arguments, settings, "links")
     if settings.baselines:
-        trials += run_trials(task.without_links, list(product(sets)), settings, "baselines")
+        baselines = [(settings, task, link_set) for link_set in sets]
+        trials += run_trials(_without_links, baselines, settings, "baselines")
     return pd.DataFrame([row for trial in trials for row in trial])
 
 
@@ -70,63 +70,67 @@ def stories(settings: StoriesSettings, corpus: Corpus, reading: Reading) -> tupl
 
 @dataclass(frozen=True, eq=False)
 class _Task:
-    settings: PaperBSettings
+    """What all link sets share: the similarities of the stories, and their categories."""
+
     reading: Reading
     S: Floats
     truth: Ints
 
-    def with_links(self, n_links: int, link_set: int) -> list[dict[str, Any]]:
-        settings = self.settings
-        rng = np.random.default_rng(trial_seed(settings.seed, "links", n_links, link_set))
-        pairs = self.reading.draw_pairs(self.truth, n_links, rng)
-        same = self.truth[pairs[:, 0]] == self.truth[pairs[:, 1]]
-        rows = []
-        for method, (bounded, direction) in METHODS.items():
-            row = {"method": method, "n_links": n_links, "link_set": link_set, "n_must": same.sum()}
-            problem = kernel_problem(
-                self.S,
-                pairs[same],
-                pairs[~same],
-                settings.link_neighbors if bounded else 0,
-                direction=direction,
-                d_must=settings.d_must,
-                d_cannot=settings.d_cannot,
-            )
-            try:
-                kernel = solve_kernel(problem := self.reading.problem(problem, self.S))
-            except InfeasibleError:
-                rows.append(row | {"status": "infeasible", "nmi": np.nan})
-            else:
-                score = self._medoids_nmi(self.reading.distances(kernel, problem, self.S), link_set)
-                rows.append(row | _evidence(kernel) | {"nmi": score})
-        return rows
 
-    def without_links(self, link_set: int) -> list[dict[str, Any]]:
-        from sklearn.cluster import spectral_clustering
-
-        distances = np.sqrt(2 - 2 * self.S) * (1 - np.eye(len(self.S)))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Graph is not fully connected")
-            spectral = spectral_clustering(
-                undirected(nearest(self.S, SPECTRAL_NEIGHBORS)).toarray(),
-                n_clusters=len(self.settings.categories),
-                random_state=trial_seed(self.settings.seed, "spectral", link_set),
-            )
-        scores = {
-            "k-medoids": self._medoids_nmi(distances, link_set),
-            "spectral": nmi(self.truth, spectral),
-        }
-        row = {"n_links": 0, "link_set": link_set, "n_must": 0, "status": "solved"}
-        return [row | {"method": method, "nmi": score} for method, score in scores.items()]
-
-    def _medoids_nmi(self, distances: Floats, link_set: int) -> float:
-        """Every method gets the same starts on a link set, so that they are compared in pairs."""
-        settings = self.settings
-        seeds = (
-            trial_seed(settings.seed, "start", link_set, run) for run in range(settings.n_runs)
+def _with_links(
+    settings: PaperBSettings, task: _Task, n_links: int, link_set: int
+) -> list[dict[str, Any]]:
+    rng = np.random.default_rng(trial_seed(settings.seed, "links", n_links, link_set))
+    pairs = task.reading.draw_pairs(task.truth, n_links, rng)
+    same = task.truth[pairs[:, 0]] == task.truth[pairs[:, 1]]
+    rows = []
+    for method, (bounded, direction) in METHODS.items():
+        row = {"method": method, "n_links": n_links, "link_set": link_set, "n_must": same.sum()}
+        problem = kernel_problem(
+            task.S,
+            pairs[same],
+            pairs[~same],
+            settings.link_neighbors if bounded else 0,
+            direction=direction,
+            d_must=settings.d_must,
+            d_cannot=settings.d_cannot,
         )
-        runs = [self.reading.cluster(distances, len(settings.categories), seed) for seed in seeds]
-        return self.reading.score(self.truth, runs, distances)
+        problem = task.reading.problem(problem, task.S)
+        try:
+            kernel = solve_kernel(problem)
+        except InfeasibleError:
+            rows.append(row | {"status": "infeasible", "nmi": np.nan})
+        else:
+            distances = task.reading.distances(kernel, problem, task.S)
+            score = _medoids_nmi(settings, task, distances, link_set)
+            rows.append(row | _evidence(kernel) | {"nmi": score})
+    return rows
+
+
+def _without_links(settings: PaperBSettings, task: _Task, link_set: int) -> list[dict[str, Any]]:
+    from sklearn.cluster import spectral_clustering
+
+    distances = np.sqrt(2 - 2 * task.S) * (1 - np.eye(len(task.S)))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Graph is not fully connected")
+        spectral = spectral_clustering(
+            undirected(nearest(task.S, SPECTRAL_NEIGHBORS)).toarray(),
+            n_clusters=len(settings.categories),
+            random_state=trial_seed(settings.seed, "spectral", link_set),
+        )
+    scores = {
+        "k-medoids": _medoids_nmi(settings, task, distances, link_set),
+        "spectral": nmi(task.truth, spectral),
+    }
+    row = {"n_links": 0, "link_set": link_set, "n_must": 0, "status": "solved"}
+    return [row | {"method": method, "nmi": score} for method, score in scores.items()]
+
+
+def _medoids_nmi(settings: PaperBSettings, task: _Task, distances: Floats, link_set: int) -> float:
+    """Every method gets the same starts on a link set, so that they are compared in pairs."""
+    seeds = (trial_seed(settings.seed, "start", link_set, run) for run in range(settings.n_runs))
+    runs = [task.reading.cluster(distances, len(settings.categories), seed) for seed in seeds]
+    return task.reading.score(task.truth, runs, distances)
 
 
 def _evidence(kernel: Kernel) -> dict[str, Any]:

@@ -5,31 +5,36 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import psutil
 import pytest
 
 from ssl_book import trials
+from ssl_book.workers import run_on_cluster
 
 distributed = pytest.importorskip("distributed", reason="Dask is in the cluster extra")
+dask = pytest.importorskip("dask")
+
+pytestmark = pytest.mark.slow
 
 PARAMETERS = {"corpus": "sample", "per_category": 20, "link_counts": "4,10", "n_link_sets": 25}
 
 
 @pytest.fixture
 def cluster(root, tmp_path):
-    """The scheduler's address, and the workers."""
-    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    """A client, and the processes of the scheduler and of both workers."""
+    program, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
     shared = ["--host", "127.0.0.1", "--no-dashboard", "--scheduler-file", file]
     shared += ["--dashboard-address", "127.0.0.1:0"]
-    commands = [[*dask, "scheduler", "--port", "0", *shared]]
-    commands += 2 * [[*dask, "worker", "--nthreads", "1", "--no-nanny", *shared]]
+    commands = [[*program, "scheduler", "--port", "0", *shared]]
+    commands += 2 * [[*program, "worker", "--nthreads", "1", "--no-nanny", *shared]]
     env = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
     started = [subprocess.Popen(c, cwd=root, env=env, stderr=subprocess.DEVNULL) for c in commands]
     try:
         with distributed.Client(scheduler_file=str(file), timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-            yield client, started[1:]
+            yield client, started
     finally:
         for process in started:
             process.kill()
@@ -50,7 +55,7 @@ def wait_for_trials(run, folder):
 
 
 def test_the_table_is_the_local_one_whatever_happens_on_the_way(root, tmp_path, cluster):
-    client, workers = cluster
+    client, (_, *workers) = cluster
     address = client.scheduler.address
     assert start(root, tmp_path, "local", n_jobs=1).wait() == 0
     expected = (tmp_path / "local.csv").read_bytes()
@@ -83,8 +88,26 @@ def test_a_run_that_cannot_succeed_says_so(settings, cluster, monkeypatch):
     with pytest.raises(ZeroDivisionError):
         trials.run_trials(divmod, [(1, 0)], chosen, "trials")
     with monkeypatch.context() as patch:
-        patch.setattr(trials, "_as_loaded", lambda _: "edited here, and not on the workers")
+        patch.setattr(trials, "_source_as_loaded", lambda _: "edited here, and not on the workers")
         with pytest.raises(RuntimeError, match="another version of ssl_lib"):
             trials.run_trials(abs, [(1,)], chosen, "trials")
     with pytest.raises(distributed.KilledWorker):
         trials.run_trials(os._exit, [(1,)], chosen, "trials")
+
+
+def test_settings_that_a_notebook_defines_reach_the_workers(run_experiment, cluster):
+    local, _ = run_experiment("perplexity")
+    remote, _ = run_experiment("perplexity", scheduler=cluster[0].scheduler.address)
+    assert remote.equals(local)
+
+
+def test_a_lost_scheduler_stops_the_run(cluster):
+    client, (scheduler, *_) = cluster
+    calls = (partial(time.sleep, 0.1) for _ in range(100))
+    with dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
+        answers = run_on_cluster(calls, client.scheduler.address)
+        next(answers)
+        client.close()
+        scheduler.kill()
+        with pytest.raises(ConnectionError, match="was lost"):
+            list(answers)
