@@ -1,7 +1,7 @@
 """The two papers' scores."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import entr
 
 
@@ -35,6 +35,7 @@ def nmi(truth: ArrayLike, clusters: ArrayLike) -> float:
     """Mutual information of two partitions over the geometric mean of their entropies.
 
     A partition with one group carries no information, and scores 0 against any other.
+    It equals scikit-learn's `normalized_mutual_info_score` with `average_method="geometric"`.
     """
     truth, clusters = np.asarray(truth), np.asarray(clusters)
     if truth.ndim != 1 or truth.shape != clusters.shape or truth.size == 0:
@@ -42,12 +43,17 @@ def nmi(truth: ArrayLike, clusters: ArrayLike) -> float:
             "truth and clusters must be vectors of one length, not empty; "
             f"got {truth.shape} and {clusters.shape}"
         )
-    rows, columns = (np.unique(labels, return_inverse=True)[1] for labels in (truth, clusters))
-    if rows.max() == 0 or columns.max() == 0:
-        return float(rows.max() == columns.max())
-    cells = np.unique(rows * truth.size + columns, return_counts=True)[1]
-    h_truth, h_clusters, h_joint = (
-        entr(counts / truth.size).sum()
-        for counts in (np.bincount(rows), np.bincount(columns), cells)
-    )
-    return float(np.clip((h_truth + h_clusters - h_joint) / np.sqrt(h_truth * h_clusters), 0, 1))
+    # Paper B's protocol scores 140,000 small partitions. scikit-learn's checks would take longer
+    # than all the rest of it.
+    _, true_group = np.unique(truth, return_inverse=True)
+    _, cluster = np.unique(clusters, return_inverse=True)
+    if true_group.max() == 0 or cluster.max() == 0:
+        return float(true_group.max() == cluster.max())
+    _, joint_counts = np.unique(true_group * truth.size + cluster, return_counts=True)
+    h_truth, h_clusters = _entropy(np.bincount(true_group)), _entropy(np.bincount(cluster))
+    mutual_information = h_truth + h_clusters - _entropy(joint_counts)
+    return float(np.clip(mutual_information / np.sqrt(h_truth * h_clusters), 0, 1))
+
+
+def _entropy(counts: NDArray[np.intp]) -> float:
+    return entr(counts / counts.sum()).sum()

@@ -75,7 +75,9 @@ def _check_classes(values: NDArray[Any], given: NDArray[np.bool_], stringified: 
 
 def _several(values: NDArray[Any]) -> Labels:
     given = (values != -1).any(axis=1)
-    for row in np.flatnonzero(given & ((values != 0) & (values != 1)).any(axis=1)):
+    wrong = given & ((values != 0) & (values != 1)).any(axis=1)
+    if wrong.any():
+        row = wrong.argmax()
         raise ValueError(f"Row {row} of y must hold only 1 and 0, or only -1 if it is unlabelled")
     return Labels(np.arange(values.shape[1]), given, values[given].astype(float), multilabel=True)
 

@@ -1,8 +1,6 @@
 """Small pieces of arithmetic that several methods share."""
 
-import math
 from collections.abc import Callable
-from functools import reduce
 
 import numpy as np
 from scipy import sparse
@@ -46,29 +44,24 @@ def unit_length(X: Matrix) -> Matrix:
     return X / lengths[:, None]
 
 
-def product(A: Matrix, B: Floats, repeats: int = 1) -> Floats:
-    """A @ B for a dense B, in compiled code if so many such products repay the time to load it."""
+def dense_product(A: Matrix, B: Matrix) -> Floats:
+    """A @ B as a dense array, also if both are sparse: then it has B's precision."""
     if not sparse.issparse(A):
-        return _dense_product(A, B)
+        return A @ B
+    from sklearn.utils.extmath import safe_sparse_dot
+
+    return safe_sparse_dot(A.astype(B.dtype, copy=False), B, dense_output=True)
+
+
+def product(A: Matrix, B: Floats, repeats: int = 1) -> Floats:
+    """A @ B for a dense B: in compiled code if A is sparse, and `repeats` products repay that."""
+    if not sparse.issparse(A):
+        return A @ B
     if min(A.shape) <= LARGE and repeats * A.nnz * B.shape[1] < 5e8:
         return A @ B
-    from ssl_lib._utils.sparse_product import large_product
+    from ssl_lib._utils.sparse_product import sparse_product
 
-    return large_product(sparse.csr_array(A), B)
-
-
-def _dense_product(A: Floats, B: Floats) -> Floats:
-    """In pieces that depend on the shapes alone, so that the number of cores cannot matter."""
-    if (count := min(A.size * B.shape[1] // 50_000_000 * 2, 16)) < 2:
-        return A @ B
-    wide = 4 * len(A) < len(B)
-    length = len(B if wide else A)
-    pieces = blocks(length, 1, math.ceil(length / count))
-    if wide:
-        return reduce(np.add, in_threads(lambda some: A[:, some] @ B[some], pieces, "Product"))
-    result = np.empty((len(A), B.shape[1]), np.result_type(A, B))
-    in_threads(lambda some: np.matmul(A[some], B, out=result[some]), pieces, "Product")
-    return result
+    return sparse_product(sparse.csr_array(A), B)
 
 
 def along_clusters(change: Callable[[Floats], Floats], stack: Floats) -> Floats:

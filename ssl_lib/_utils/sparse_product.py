@@ -1,54 +1,76 @@
-"""Compiled loops over sparse matrices, and the commonest: a product with a dense matrix."""
+"""The product of a CSR matrix and a dense one, compiled by numba and shared among threads.
 
-from typing import Any
+SciPy's own product uses one core, and even there takes about twice as long on a large corpus.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ssl_lib._utils.threads import in_threads
 from ssl_lib._utils.validation import Floats
 
+Unsigned: TypeAlias = NDArray[np.uint32]  # which spares numba a test for negative indices
 
-def compiled(loop: Any) -> Any:
+_PIECES = 15
+
+
+class Rows(NamedTuple):
+    """A CSR matrix for compiled loops. Row i has the entries from starts[i] to starts[i + 1]."""
+
+    starts: Unsigned
+    columns: Unsigned
+    values: Floats
+
+
+def rows_of(A: sparse.csr_array) -> Rows:
+    columns = A.indices.astype(np.int32, copy=False).view(np.uint32)
+    return Rows(A.indptr.astype(np.uint32), columns, A.data)
+
+
+def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
     """The loop as machine code, which is kept for later processes if any folder can be written."""
-    options: Any = {"nogil": True, "fastmath": {"contract", "reassoc"}}
+    options: dict[str, Any] = {"nogil": True, "fastmath": {"contract", "reassoc"}}
     try:
         return numba.njit(loop, cache=True, **options)
     except RuntimeError:
         return numba.njit(loop, **options)
 
 
-def large_product(A: sparse.csr_array, B: Floats) -> Floats:
+def sparse_product(A: sparse.csr_array, B: Floats) -> Floats:
     """A @ B. Each row is one thread's work, so the number of threads cannot change a bit of it."""
     dtype = np.result_type(A.dtype, B.dtype)
-    result = np.zeros((A.shape[0], B.shape[1]), dtype)
-    starts, columns, values = unsigned(A.astype(dtype, copy=False))
+    rows = rows_of(A.astype(dtype, copy=False))
     B = np.ascontiguousarray(B, dtype)
-    cuts = np.unique([0, *np.searchsorted(starts, np.linspace(0, A.nnz, 16)[:-1]), len(result)])
+    result = np.zeros((A.shape[0], B.shape[1]), dtype)
 
-    def fill(piece: int) -> None:
-        rows = slice(cuts[piece], cuts[piece + 1])
-        _add_product(starts[rows.start :], columns, values, B, result[rows])
+    def fill(piece: tuple[int, int]) -> None:
+        _add_product(rows, *piece, B, result)
 
-    in_threads(fill, range(len(cuts) - 1), "Product")
+    # Runs of rows that have about as many entries each.
+    cuts = np.searchsorted(rows.starts, np.linspace(0, A.nnz, _PIECES + 1))
+    in_threads(fill, list(pairwise(np.unique(cuts))), "Product")
     return result
 
 
-def unsigned(A: sparse.csr_array) -> tuple[Any, Any, Any]:
-    """Its three arrays, in a form that spares numba a test for negative indices."""
-    columns = A.indices.astype(np.int32, copy=False).view(np.uint32)
-    return A.indptr.astype(np.uint32), columns, A.data
-
-
 @compiled
-def _add_product(starts: Any, columns: Any, values: Any, B: Any, result: Any) -> None:
+def _add_product(A: Rows, first_row: int, end_row: int, B: Floats, result: Floats) -> None:
     """Four rows of B at a time, so that the waits for memory overlap."""
-    for row in range(len(result)):
-        last = starts[row + 1] - 1
-        for a in range(starts[row], last + 1, 4):
-            b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-            p, q, r, s = values[a], values[b] * (b > a), values[c] * (c > b), values[d] * (d > c)
-            i, j, k, m = columns[a], columns[b], columns[c], columns[d]
+    starts, columns, values = A
+    for row in range(first_row, end_row):
+        start, end = np.int64(starts[row]), np.int64(starts[row + 1])
+        leftover = end - (end - start) % 4
+        for entry in range(start, leftover, 4):
+            a, b, c, d = values[entry], values[entry + 1], values[entry + 2], values[entry + 3]
+            i, j, k, m = columns[entry], columns[entry + 1], columns[entry + 2], columns[entry + 3]
             for e in range(B.shape[1]):
-                result[row, e] += p * B[i, e] + q * B[j, e] + r * B[k, e] + s * B[m, e]
+                result[row, e] += a * B[i, e] + b * B[j, e] + c * B[k, e] + d * B[m, e]
+        for entry in range(leftover, end):
+            a, i = values[entry], columns[entry]
+            for e in range(B.shape[1]):
+                result[row, e] += a * B[i, e]

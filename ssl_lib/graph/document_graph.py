@@ -8,15 +8,13 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from ssl_lib._utils.linalg import blocks, product, ratio, unit_length
-from ssl_lib._utils.progress import progress
+from ssl_lib._utils.linalg import blocks, unit_length
 from ssl_lib._utils.validation import Floats, Ints, Matrix, check_matrix, dense
-from ssl_lib.graph.laplacian import degrees
-from ssl_lib.graph.lsa import Projection, fit_projection
+from ssl_lib.graph.feature_propagation import PropagatedFeatures, propagate_features
+from ssl_lib.graph.lsa import LSA, fit_lsa
 from ssl_lib.graph.neighbors import Index, index
 from ssl_lib.graph.top_k import strongest
 
-STEPS = 6
 WIDER = 3  # times as many neighbours for clustering as for smoothing
 
 
@@ -24,7 +22,7 @@ WIDER = 3  # times as many neighbours for clustering as for smoothing
 class Points:
     """Three unit vectors for each document.
 
-    `X` is the document as given, `Z` its main directions, and `H` those smoothed over the graph.
+    `X` is the document as given, `Z` its LSA vector, and `H` that after feature propagation.
     `familiar` is the share of its squared length that lies in columns that documents share,
     relative to the median document's, and at most 1.
     """
@@ -51,16 +49,13 @@ class Graph:
     neighbors: sparse.csr_array
     _keys: dict[bytes, int]
     _index: Index
-    _projection: Projection
-    _smoothed: Floats
-    _hubness: Floats
-    _smoothing: float
+    _lsa: LSA
+    _features: PropagatedFeatures
 
     @property
     def first_rows(self) -> Ints:
         """The first row of each node."""
-        nodes, rows = np.unique(self.node, return_index=True)
-        return rows[nodes >= 0]
+        return _first_rows(self.node)
 
     @property
     def embedding(self) -> Floats:
@@ -84,11 +79,9 @@ class Graph:
     def place(self, X: Matrix) -> Points:
         """New documents, each smoothed by one step into the graph. The graph does not change."""
         X = self._like_mine(X)
-        Z, familiar = self._projection(X)
-        walk = _walk(self._index.search(self.n_neighbors, X), self._hubness)
-        return Points(
-            X, Z, unit_length(_smooth(Z, walk, self._smoothed, self._smoothing)), familiar
-        )
+        Z, familiar = self._lsa.transform(X)
+        H = self._features.extend(Z, self._index.search(self.n_neighbors, X))
+        return Points(X, Z, unit_length(H), familiar)
 
     def _like_mine(self, X: Matrix) -> Matrix:
         return _unit_rows(X, sparse.issparse(self.points.X))
@@ -110,29 +103,18 @@ def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Gr
     if not 0 <= smoothing < 1:
         raise ValueError(f"smoothing must lie in [0, 1), not {smoothing}")
     X = _unit_rows(X)
-    found = _keys(X)
-    keys = {key: number for number, key in enumerate(dict.fromkeys(filter(None, found)))}
-    if not keys:
-        raise ValueError("Every row of X is zero: no document has a word")
-    node = np.array([keys.get(key, -1) for key in found])
+    node, keys = _number_nodes(X)
     if len(keys) < len(node):
-        X = X[np.unique(node, return_index=True)[1][-len(keys) :]]
-    k = max(2, round(np.log2(len(keys))))
+        X = X[_first_rows(node)]
+    n_neighbors = max(2, round(np.log2(len(keys))))
 
-    rows = index(X, exact)
-    neighbors = rows.search(WIDER * k)
-    chosen = strongest(neighbors, k)
-    W = (chosen + chosen.T) / 2
-    hubness = np.sqrt(degrees(W))
-    projection, Z, familiar = fit_projection(X)
-    walk, smoothed = _walk(W, hubness), Z
-    for _ in progress(range(STEPS), "Smoothing"):
-        smoothed = _smooth(Z, walk, smoothed, smoothing)
-    points = Points(X, Z, unit_length(smoothed), familiar)
+    search_index = index(X, exact)
+    neighbors = search_index.search(WIDER * n_neighbors)
+    lsa, Z, familiar = fit_lsa(X)
+    features = propagate_features(Z, strongest(neighbors, n_neighbors), smoothing)
+    points = Points(X, Z, unit_length(features.H), familiar)
     component = _components(X, neighbors)
-    return Graph(
-        node, points, component, k, neighbors, keys, rows, projection, smoothed, hubness, smoothing
-    )
+    return Graph(node, points, component, n_neighbors, neighbors, keys, search_index, lsa, features)
 
 
 def graph_for(X: Matrix, graph: Graph | None) -> Graph:
@@ -144,17 +126,21 @@ def graph_for(X: Matrix, graph: Graph | None) -> Graph:
     return graph
 
 
-def _smooth(own: Floats, walk: sparse.csr_array, theirs: Floats, smoothing: float) -> Floats:
-    """Part of a document's own vector, and the rest from its neighbours' weighted mean."""
-    smoothed = product(smoothing * walk, theirs)
-    smoothed += (1 - smoothing) * own
-    return smoothed
+def _number_nodes(X: Matrix) -> tuple[Ints, dict[bytes, int]]:
+    """Each row's node, numbered as they first appear, and the node of each key."""
+    row_keys = _keys(X)
+    nodes: dict[bytes, int] = {}
+    for key in row_keys:
+        if key:
+            nodes.setdefault(key, len(nodes))
+    if not nodes:
+        raise ValueError("Every row of X is zero: no document has a word")
+    return np.array([nodes.get(key, -1) for key in row_keys]), nodes
 
 
-def _walk(W: sparse.csr_array, hubness: Floats) -> sparse.csr_array:
-    """Rows that sum to 1, in which a document that is everyone's neighbour counts for less."""
-    W = W @ sparse.diags_array(ratio(1, hubness))
-    return (sparse.diags_array(ratio(1, degrees(W))) @ W).astype(np.float32).tocsr()
+def _first_rows(node: Ints) -> Ints:
+    nodes, rows = np.unique(node, return_index=True)
+    return rows[nodes >= 0]
 
 
 def _unit_rows(X: Matrix, as_sparse: bool | None = None) -> Matrix:
@@ -178,6 +164,7 @@ def _unit_rows(X: Matrix, as_sparse: bool | None = None) -> Matrix:
 def _keys(X: Matrix) -> list[bytes]:
     """The same bytes for equal rows, and none for a row of zeros."""
     if not sparse.issparse(X):
+        # Adding 0 turns -0.0, which has other bytes, into 0.0.
         return [hashlib.sha256(row + 0).digest() if row.any() else b"" for row in X]
     entries = np.column_stack([X.data.view(np.int32), X.indices.astype(np.int32)])
     rows = pairwise(X.indptr.tolist())
@@ -185,14 +172,24 @@ def _keys(X: Matrix) -> list[bytes]:
 
 
 def _components(X: Matrix, neighbors: sparse.csr_array) -> Ints:
-    """Neighbours share a column, so only the pieces of their graph are left to join."""
+    """The connected components of the graph in which rows that share a column are joined.
+
+    That graph is too large to build. But neighbours share a column, so it is enough to join up
+    the pieces of the neighbour graph.
+    """
     from scipy.sparse.csgraph import connected_components
 
-    if not sparse.issparse(X) and X.all(axis=0).any():
+    if not sparse.issparse(X) and X.all(axis=0).any():  # every row has some one column
         return np.zeros(len(X), dtype=np.intp)
-    count, piece = connected_components(neighbors, directed=False)
-    X, last = sparse.csr_array(X), np.zeros(X.shape[1], piece.dtype)
-    last[X.indices] = user = piece.repeat(np.diff(X.indptr))
-    joins = user != (other := last[X.indices])
-    edges = sparse.coo_array((np.ones(joins.sum()), (user[joins], other[joins])), (count, count))
-    return connected_components(edges, directed=False)[1][piece]
+    n_pieces, piece = connected_components(neighbors, directed=False)
+    X = sparse.csr_array(X)
+    piece_of_entry = piece.repeat(np.diff(X.indptr))
+    # Each column picks any one of the pieces that use it, and the others are joined to that.
+    picked = np.zeros(X.shape[1], piece.dtype)
+    picked[X.indices] = piece_of_entry
+    partner = picked[X.indices]
+    differs = piece_of_entry != partner
+    ends = piece_of_entry[differs], partner[differs]
+    joins = sparse.coo_array((np.ones(differs.sum()), ends), (n_pieces, n_pieces))
+    _, component_of_piece = connected_components(joins, directed=False)
+    return component_of_piece[piece]

@@ -1,4 +1,12 @@
-"""Near neighbours among many dense rows: a query is compared only with the rows near its cell."""
+"""Near neighbours among many dense rows, by an inverted file (IVF) index.
+
+As in Faiss's IndexIVF, k-means cuts the space into cells, and a query belongs to the cell of its
+nearest centre. Here it is then compared with a fixed number of candidates: the rows nearest to
+that centre. A cell's queries share their candidates, so one dense product serves them all.
+"""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -8,45 +16,60 @@ from ssl_lib._utils.threads import in_threads
 from ssl_lib._utils.validation import Floats, Ints
 from ssl_lib.graph.top_k import largest_of
 
-CANDIDATES = 16_000
+CANDIDATES = 16_000  # for a query, at an effort of 1
 
 
-class Cells:
-    """The cells are those of a rough k-means, with 2 √n centres."""
+@dataclass(frozen=True, eq=False)
+class IVFIndex:
+    X: Floats
+    centres: Floats
+    effort: int = 1
 
-    effort = 1  # times CANDIDATES
-
-    def __init__(self, X: Floats) -> None:
-        count = round(2 * len(X) ** 0.5)
-        sample = X[np.random.default_rng(0).permutation(len(X))[: 40 * count]]
-        self.X, self.centres = X, sample[:count]
+    @classmethod
+    def build(cls, X: Floats) -> Self:
+        """Four rounds of spherical k-means on a sample, with 2 √n centres."""
+        n_cells = round(2 * len(X) ** 0.5)
+        sample = X[np.random.default_rng(0).permutation(len(X))[: 40 * n_cells]]
+        centres = sample[:n_cells]
         for _ in range(4):
-            rows = np.arange(len(sample))
-            member = sparse.csr_array((np.ones(len(rows), X.dtype), (self._cell(sample), rows)))
-            self.centres = unit_length(member @ sample)
+            places = _nearest_centre(sample, centres), np.arange(len(sample))
+            membership = sparse.csr_array((np.ones(len(sample), X.dtype), places))
+            centres = unit_length(membership @ sample)
+        return cls(X, centres)
 
     def search(self, n_neighbors: int, queries: Floats | None = None) -> sparse.csr_array:
-        X, rows = self.X, self.X if queries is None else queries
-        cell, count = self._cell(rows), min(self.effort * max(CANDIDATES, 4 * n_neighbors), len(X))
+        X = self.X
+        rows = X if queries is None else queries
+        cell_of = _nearest_centre(rows, self.centres)
+        count = min(self.effort * max(CANDIDATES, 4 * n_neighbors), len(X))
 
-        def search_cells(cells: Ints) -> list[sparse.csr_array]:
+        def search_cells(cells: Ints) -> sparse.csr_array:
             found = []
-            for number, closeness in zip(cells, self.centres[cells] @ X.T, strict=True):
-                near = np.sort(np.argpartition(-closeness, count - 1)[:count])
-                asking, offered = np.flatnonzero(cell == number), X[near]
-                for some in blocks(len(asking), count):
-                    S = rows[asking[some]] @ offered.T
+            for cell, closeness in zip(cells, self.centres[cells] @ X.T, strict=True):
+                candidates = np.sort(np.argpartition(-closeness, count - 1)[:count])
+                vectors = X[candidates]
+                members = np.flatnonzero(cell_of == cell)
+                for some in blocks(len(members), count):
+                    S = rows[members[some]] @ vectors.T
                     if queries is None:
-                        place = np.searchsorted(near, asking[some]).clip(max=count - 1)
-                        S[np.arange(len(S)), place] *= near[place] != asking[some]
-                    found.append(largest_of(S, near, n_neighbors, len(X)))
-            return found
+                        _clear_own_cosines(S, members[some], candidates)
+                    found.append(largest_of(S, candidates, n_neighbors, len(X)))
+            return sparse.vstack(found, format="csr")
 
-        used = np.unique(cell)
-        found = in_threads(search_cells, np.array_split(used, 1 + len(used) // 8), "Neighbours")
-        by_cell = sparse.vstack([W for part in found for W in part], format="csr")
-        return by_cell[np.argsort(np.argsort(cell, kind="stable"))]
+        used = np.unique(cell_of)
+        pieces = np.array_split(used, 1 + len(used) // 8)
+        by_cell = sparse.vstack(in_threads(search_cells, pieces, "Neighbours"), format="csr")
+        rows_by_cell = np.argsort(cell_of, kind="stable")
+        return by_cell[np.argsort(rows_by_cell)]
 
-    def _cell(self, rows: Floats) -> Ints:
-        pieces = blocks(len(rows), len(self.centres))
-        return np.concatenate([(rows[some] @ self.centres.T).argmax(axis=1) for some in pieces])
+
+def _nearest_centre(rows: Floats, centres: Floats) -> Ints:
+    pieces = blocks(len(rows), len(centres))
+    return np.concatenate([(rows[some] @ centres.T).argmax(axis=1) for some in pieces])
+
+
+def _clear_own_cosines(S: Floats, members: Ints, candidates: Ints) -> None:
+    """S is members by candidates, which are sorted. A row is not its own neighbour."""
+    place = np.searchsorted(candidates, members).clip(max=len(candidates) - 1)
+    is_candidate = candidates[place] == members
+    S[is_candidate, place[is_candidate]] = 0

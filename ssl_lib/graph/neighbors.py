@@ -1,18 +1,24 @@
 """Nearest-neighbour graphs."""
 
-from typing import Protocol
+from dataclasses import replace
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from scipy import sparse
 
-from ssl_lib._utils.linalg import LARGE, blocks, unit_length
+from ssl_lib._utils.linalg import LARGE, blocks, dense_product, unit_length
 from ssl_lib._utils.threads import in_threads
-from ssl_lib._utils.validation import Floats, Matrix, check_count, check_matrix, dense
+from ssl_lib._utils.validation import Matrix, check_count, check_matrix, dense
 from ssl_lib.graph import ivf_index
 from ssl_lib.graph.top_k import largest
 
+if TYPE_CHECKING:
+    from ssl_lib.graph.inverted_index import InvertedIndex
+
 RECALL = 0.9
-_SAMPLE, _NEAREST = 128, 11  # rows, and the neighbours of each: itself and ten others
+EFFORTS = (1, 2, 4, 8)  # multiples of an approximate index's least work for a query
+_TRIAL_ROWS = 128
+_TRIAL_NEIGHBORS = 11  # a row itself, and ten others
 
 
 class Index(Protocol):
@@ -26,63 +32,64 @@ class Index(Protocol):
 
 
 def index(X: Matrix, exact: bool = False) -> Index:
-    """A search whose work for a row is bounded, if that is quicker and does well on a sample."""
-    if exact or X.shape[0] <= (LARGE if sparse.issparse(X) else ivf_index.CANDIDATES):
-        return Exact(X)
-    sample = X[np.random.default_rng(1).permutation(X.shape[0])[:_SAMPLE]]
-    if sparse.issparse(X):
-        from ssl_lib.graph.inverted_index import Postings  # numba is slow to load
+    """An index of the unit rows X: approximate if X is large and a trial finds that good enough.
 
-        bounded: Postings | ivf_index.Cells = Postings(X)
-        bounded.effort = 10**12  # every posting
-        true = bounded.search(_NEAREST, sample)
-    else:
-        bounded, true = ivf_index.Cells(X), Exact(X).search(_NEAREST, sample)
-    for bounded.effort in (1, 2, 4, 8):
-        if recall(bounded.search(_NEAREST, sample), true) >= RECALL:
-            return bounded
-    return Exact(X)
+    The trial searches for a sample of the rows, at one effort after another. The first effort
+    that finds `RECALL` of their true neighbours is kept.
+    """
+    exact_index = ExactIndex(X)
+    exact_is_as_quick = LARGE if sparse.issparse(X) else ivf_index.CANDIDATES
+    if exact or X.shape[0] <= exact_is_as_quick:
+        return exact_index
+
+    sample = X[np.random.default_rng(1).permutation(X.shape[0])[:_TRIAL_ROWS]]
+    true = exact_index.search(_TRIAL_NEIGHBORS, sample)
+    approximate = _approximate_index(X)
+    for effort in EFFORTS:
+        candidate = replace(approximate, effort=effort)
+        if recall(candidate.search(_TRIAL_NEIGHBORS, sample), true) >= RECALL:
+            return candidate
+    return exact_index
+
+
+def _approximate_index(X: Matrix) -> "InvertedIndex | ivf_index.IVFIndex":
+    if not sparse.issparse(X):
+        return ivf_index.IVFIndex.build(X)
+    from ssl_lib.graph.inverted_index import InvertedIndex  # numba is slow to load
+
+    return InvertedIndex.build(X)
 
 
 def recall(found: sparse.csr_array, true: sparse.csr_array) -> float:
     """The share of the true neighbours that were found. One that is just as near will do."""
-    counts, cut = np.diff(true.indptr), np.full(true.shape[0], np.inf)
-    np.minimum.at(cut, true.tocoo().row, true.data)
+    if true.nnz == 0:
+        return 1.0
+    farthest = np.full(true.shape[0], np.inf)  # the least cosine of each row's true neighbours
+    np.minimum.at(farthest, true.tocoo().row, true.data)
     rows = found.tocoo().row
-    hits = np.bincount(rows[found.data >= cut[rows] - 1e-6], minlength=len(cut))
-    return float(np.minimum(hits, counts).sum() / true.nnz) if true.nnz else 1.0
+    near_enough = found.data >= farthest[rows] - 1e-6
+    hits = np.bincount(rows[near_enough], minlength=true.shape[0])
+    return float(np.minimum(hits, np.diff(true.indptr)).sum() / true.nnz)
 
 
-class Exact:
+class ExactIndex:
     """Compares each query with every row. Ties go to the earlier row."""
 
     def __init__(self, X: Matrix) -> None:
         self.X = X
-        if sparse.issparse(X):
-            # A sparse product pays for every pair of documents that share a word. For the
-            # commonest words a dense product is the cheaper.
-            self.common = np.bincount(X.indices, minlength=X.shape[1]) > 0.07 * X.shape[0]
-            self.head, self.tail = X[:, self.common].toarray(), X[:, ~self.common].T.tocsr()
-
-    def products(self, queries: Matrix, start: int = 0) -> Floats:
-        """queries @ X[start:].T, as a dense array."""
-        if not sparse.issparse(self.X):
-            return queries @ self.X[start:].T
-        S = queries[:, self.common].toarray() @ self.head[start:].T
-        S += (queries[:, ~self.common] @ (self.tail[:, start:] if start else self.tail)).toarray()
-        return S
+        self._transposed = X.T.tocsr() if sparse.issparse(X) else X.T
 
     def search(self, n_neighbors: int, queries: Matrix | None = None) -> sparse.csr_array:
         rows = self.X if queries is None else queries
 
-        def block(some: slice) -> sparse.csr_array:
-            S = self.products(rows[some])
+        def search_block(some: slice) -> sparse.csr_array:
+            S = dense_product(rows[some], self._transposed)
             if queries is None:
                 np.fill_diagonal(S[:, some.start :], 0)
             return largest(S, n_neighbors)
 
         pieces = blocks(rows.shape[0], self.X.shape[0], 1_000_000)
-        return sparse.vstack(in_threads(block, pieces, "Neighbours"), format="csr")
+        return sparse.vstack(in_threads(search_block, pieces, "Neighbours"), format="csr")
 
 
 def undirected(W: sparse.csr_array) -> sparse.csr_array:

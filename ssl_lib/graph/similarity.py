@@ -1,15 +1,11 @@
 """Similarity between documents: eq. 1 and 2 of Eriguchi and Kobayashi."""
 
-from collections.abc import Callable
-
 import numpy as np
-from scipy import sparse
 from scipy.special import entr
 
-from ssl_lib._utils.linalg import blocks, unit_length
+from ssl_lib._utils.linalg import blocks, dense_product, unit_length
 from ssl_lib._utils.threads import in_threads
 from ssl_lib._utils.validation import Floats, Matrix, check_dense_size, check_matrix, dense
-from ssl_lib.graph.neighbors import Exact
 
 _SCALES = "knn_graph gives a sparse graph for any number of documents."
 
@@ -18,11 +14,8 @@ def cosine_similarity(X: Matrix, name: str = "X") -> Floats:
     """The cosine between every two rows. A negative cosine counts as 0."""
     X = unit_length(check_matrix(X, name))
     check_dense_size(X.shape[0], _SCALES)
-    if not sparse.issparse(X):
-        S = X @ X.T
-        return np.clip(S, 0, 1, out=S)
-    n, rows = X.shape[0], Exact(X)
-    return _symmetric(n, n, lambda some: rows.products(X[some], some.start))
+    S = dense_product(X, X.T)
+    return np.clip(S, 0, 1, out=S)
 
 
 def topic_similarity(topics: Matrix) -> Floats:
@@ -37,27 +30,19 @@ def topic_similarity(topics: Matrix) -> Floats:
         raise ValueError(f"Row {wrong[0]} of topics sums to {totals[wrong[0], 0]:g}, not 1")
     P = np.maximum(P / totals, 1e-300)  # so that 0 log 0 comes out as 0
     half, half_entropy = P / 2, entr(P).sum(axis=1) / 2
-
-    def upper(some: slice) -> Floats:
-        mixture = half[some, None] + half[some.start :]
-        entropy = -np.vecdot(mixture, np.log(mixture))
-        return 1 - (entropy - half_entropy[some, None] - half_entropy[some.start :]) / np.log(2)
-
-    return _symmetric(len(P), 8 * P.size, upper)
-
-
-def _symmetric(n: int, row_size: int, upper: Callable[[slice], Floats]) -> Floats:
-    """The matrix in [0, 1] of which `upper` gives some rows, from their first diagonal entry on."""
-    S = np.empty((n, n))
+    S = np.empty((len(P), len(P)))
 
     def fill(some: slice) -> None:
-        part = upper(some)
-        np.clip(part, 0, 1, out=part)
-        square = part[:, : len(part)]
-        square[...] = np.maximum(square, square.T)
-        S[some, some.start :], S[some.start :, some] = part, part.T
+        """Some rows from the diagonal on, and their mirror image."""
+        onward = slice(some.start, None)
+        mixture = half[some, None] + half[onward]
+        entropy = -np.vecdot(mixture, np.log(mixture))
+        divergence = (entropy - half_entropy[some, None] - half_entropy[onward]) / np.log(2)
+        S[some, onward] = np.clip(1 - divergence, 0, 1)
+        S[some, some] = np.maximum(S[some, some], S[some, some].T)  # equal but for rounding
+        S[onward, some] = S[some, onward].T
 
-    in_threads(fill, blocks(n, row_size, 1_000_000), "Similarities")
+    in_threads(fill, blocks(len(P), P.size, 125_000), "Similarities")
     return S
 
 

@@ -37,7 +37,7 @@ def largest(S: Floats, count: int) -> sparse.csr_array:
     return sparse.csr_array((S.ravel()[kept], kept.astype(index) % n, starts), shape=S.shape)
 
 
-def largest_of(S: Floats, columns: Ints, count: int, width: int) -> sparse.csr_array:
+def largest_of(S: Floats, columns: NDArray[np.integer], count: int, width: int) -> sparse.csr_array:
     """As `largest`, where S[i, j] stands in the column `columns[i, j]` of a wider matrix."""
     kept = largest(S, count)
     found = np.broadcast_to(columns, S.shape)[kept.nonzero()].astype(kept.indices.dtype)

@@ -1,146 +1,136 @@
-"""Newton's step for the augmented Lagrangian.
+"""One step of the Newton-CG method, for the augmented Lagrangian over unit rows.
 
-A solve takes dozens of steps, on matrices whose values change and whose patterns do not. Building
-a sparse matrix costs more than using it, so each is built once and its values are overwritten.
+Newton's step s solves H s = -gradient. Here, for a change u to the factor V,
+
+    H u = 2 P(Z u) + penalty * JᵀJ u + damping * u.
+
+Z is the dual matrix (dual_bound.py), J is the Jacobian of the active constraints (woodbury.py),
+and P takes from each row its part along the same row of V. The damping shortens the step while V
+is far from a minimum. H is never formed: conjugate gradients solve the equations roughly, from
+products alone. See Nocedal and Wright, Numerical Optimization (2006), algorithm 7.1.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from ssl_lib._utils.linalg import unit_length
-from ssl_lib._utils.validation import Floats, Matrix
+from ssl_lib._utils.validation import Floats, Ints
+from ssl_lib.kernel_learning.dual_bound import DualMatrix
 from ssl_lib.kernel_learning.presolve import MergedProblem
 from ssl_lib.kernel_learning.sdp import entries
+from ssl_lib.kernel_learning.woodbury import Preconditioner, Woodbury
 
-_MAX_CONJUGATE_GRADIENTS = 300
-_REACH = 0.25  # of a step's entries; farther out, the quadratic model is not worth solving well
-
-
-class DualMatrix:
-    """Z = cost + sum(force * E_ab) - diag(y), for any forces and y."""
-
-    def __init__(self, merged: MergedProblem, dtype: type = np.float64) -> None:
-        n, (a, b) = merged.cost.shape[0], merged.pairs.T
-        rows, columns = np.hstack([[a, b], [b, a], [np.arange(n)] * 2])
-        self.places = rows * n + columns
-        if sparse.issparse(merged.cost):
-            cost = merged.cost.tocoo()
-            where = np.r_[cost.row, rows], np.r_[cost.col, columns]
-            self.Z = sparse.csr_array((np.r_[cost.data, 0 * rows].astype(dtype), where), (n, n))
-            stored = np.arange(n).repeat(np.diff(self.Z.indptr)) * n + self.Z.indices
-            self.places = np.searchsorted(stored, self.places)
-        else:
-            self.Z = merged.cost.astype(dtype, order="C")
-        self.costs = self._values()[self.places]
-
-    def __call__(self, forces: Floats, y: Floats) -> Matrix:
-        self._values()[self.places] = self.costs + np.concatenate([forces / 2, forces / 2, -y])
-        return self.Z
-
-    def _values(self) -> Floats:
-        return self.Z.data if sparse.issparse(self.Z) else self.Z.reshape(-1)
+_MAX_ITERATIONS = 300
+_REDUCTION = 0.03  # of the residual's squared norm, at which a step is good enough
+_TRUST_RADIUS = 0.25  # of a step's entries; farther out, the quadratic model says little
+_MAX_DOUBLE_PRECISION = 150  # rows of V; with more, the products with Z take most of the time
 
 
-class Newton:
-    """For a factor V of one shape. The Hessian is 2 Z + penalty * JᵀJ.
+@dataclass(frozen=True, eq=False)
+class Iterate:
+    """A factor V, and the Lagrangian's first derivatives there."""
 
-    J has a row for each pair: the gradient of k_ab with respect to V, or zeros while the pair's
-    constraint is slack. An *end* is one of a pair's two rows of V.
-    """
+    V: Floats
+    multipliers: Floats  # of the pairs
+    y: Floats  # the multipliers of the constraints k_aa = 1
+    gradient: Floats  # 2 Z V
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """Newton's step from V, along which the line search moves."""
+
+    V: Floats
+    direction: Floats
+    pairs: Ints
+    k: Floats  # each pair's k_ab at V
+    k_change: Floats  # J times the direction: what a whole step adds to k, to first order
+    preconditioner: Preconditioner
+
+    def moved(self, length: float) -> Floats:
+        """V + length * direction, with unit rows and a second-order correction.
+
+        k_ab is not linear in V, so a straight step misses the values that it aimed at. A large
+        penalty would reject the step for that, unless the miss is taken back.
+        """
+        straight = unit_length(self.V + length * self.direction)
+        miss = entries(straight, self.pairs) - self.k - length * self.k_change
+        correction = self.preconditioner.least_change(miss)
+        return unit_length(straight - correction.reshape(self.V.shape))
+
+
+class NewtonCG:
+    """Newton's steps for one problem and one rank."""
 
     def __init__(self, merged: MergedProblem, rank: int) -> None:
-        self.merged, (n, m) = merged, (merged.cost.shape[0], len(merged.pairs))
-        # A step need not be exact, and in a large problem the products with Z take most time.
-        dtype = np.float32 if n > 150 else np.float64
-        self.dual, self.rough_cost = DualMatrix(merged, dtype), merged.cost.astype(dtype)
-        self.fixed = merged.lower == merged.upper
-        self.row, self.other = merged.pairs.ravel(), merged.pairs[:, ::-1].ravel()
-        self.ends = sparse.csc_array((np.ones(2 * m), self.row, np.arange(2 * m + 1)), (n, 2 * m))
-        columns = (rank * self.row[:, None] + np.arange(rank)).ravel()
-        arrays = np.zeros(len(columns)), columns, 2 * rank * np.arange(m + 1)
-        self.J = sparse.csr_array(arrays, (m, n * rank))
-        self.Jt = self.J.T
-        # J D Jᵀ has a term for every two ends that meet at a row of V.
-        self.first, self.second = (self.ends.T @ self.ends).nonzero()
-        self.meeting = self.row[self.first]
-        cells = (self.first // 2).astype(np.int64) * m + self.second // 2
-        cells, self.cell = np.unique(cells, return_inverse=True)
-        self.schur = sparse.csc_array((np.ones(len(cells)), np.divmod(cells, max(m, 1))), (m, m))
-        self.diagonal = np.searchsorted(cells, np.arange(m) * (m + 1))
-        self.own = merged.cost.diagonal()
-        self.reach = abs(merged.cost) @ np.ones(n) - abs(self.own)
+        self.merged = merged
+        # A step need not be exact, so in a large problem single precision will do.
+        dtype = np.float64 if merged.n_groups <= _MAX_DOUBLE_PRECISION else np.float32
+        self.rough_cost = merged.cost.astype(dtype)
+        self._dual = DualMatrix(merged, dtype)
+        self._woodbury = Woodbury(merged, rank)
+        self._is_equality = merged.lower == merged.upper
+        self._cost_diagonal = merged.cost.diagonal()
+        row_sums = abs(merged.cost) @ np.ones(merged.n_groups)
+        self._cost_off_diagonal = row_sums - abs(self._cost_diagonal)
 
-    def gradient(self, V: Floats, pull: Floats, forces: Floats) -> tuple[Floats, Floats]:
-        """2 Z V, and the y that makes each of its rows normal to V's. `pull` is cost @ V."""
-        pull = pull + self.ends @ (V.take(self.other, 0) * (forces / 2).repeat(2)[:, None])
-        y = np.vecdot(V, pull)
-        return 2 * (pull - y[:, None] * V), y
+    def step(self, at: Iterate, penalty: float, damping: float) -> Step:
+        V, pairs = at.V, self.merged.pairs
+        Z = self._dual.at(at.multipliers, at.y)
+        active = self._is_equality | (at.multipliers != 0)
+        # The preconditioner is H with a diagonal matrix D in place of 2 P Z + damping.
+        D = self._absolute_row_sums(at) + (damping + 1e-3)
+        M = self._woodbury.at(V, active, D, penalty)
+        D_less_damping = 1 / M.D_inverse - damping
+        twos = np.full((V.shape[1], V.shape[1]), 2.0)
 
-    def step(
-        self, V: Floats, forces: Floats, y: Floats, gradient: Floats, penalty: float, damping: float
-    ) -> tuple[Floats, Callable[[float], Floats]]:
-        """The step, and a function that moves V so far along it.
+        def H_minus_M(u: Floats) -> Floats:
+            Zu = Z @ u.reshape(V.shape).astype(Z.dtype, copy=False)
+            twice_along_V = (Zu * V) @ twos * V  # a product sums short rows faster than `sum` does
+            return (2 * Zu - twice_along_V).ravel() - D_less_damping * u
 
-        The preconditioner takes Z as diagonal, but inverts the penalty's term exactly, by the
-        Woodbury identity, so that a stiff penalty does not slow the iteration.
-        """
-        from scipy.sparse.linalg import splu
+        direction = truncated_cg(H_minus_M, M.solve, -at.gradient.ravel())
+        return Step(V, direction.reshape(V.shape), pairs, entries(V, pairs), M.J @ direction, M)
 
-        Z, J, Jt = self.dual(forces, y), self.J, self.Jt
-        mine, theirs = V.take(self.row, 0), V.take(self.other, 0)
-        G = theirs - np.vecdot(mine, theirs)[:, None] * mine
-        G *= ((forces != 0) | self.fixed).repeat(2)[:, None]
-        J.data = Jt.data = G.ravel()
-        sizes = self.reach + abs(self.own - y) + self.ends @ abs(forces / 2).repeat(2)
-        sizes += damping + 1e-3
-        terms = np.vecdot(G.take(self.first, 0), G.take(self.second, 0)) / sizes[self.meeting]
-        self.schur.data[:] = np.bincount(self.cell, terms)
-        self.schur.data[self.diagonal] += 1 / penalty
-        schur, inverse = splu(self.schur).solve, (1 / sizes).repeat(V.shape[1])
-        twice, excess = np.full((V.shape[1],) * 2, 2.0), 1 / inverse - damping
-
-        def remainder(u: Floats) -> Floats:
-            bent = Z @ u.reshape(V.shape).astype(Z.dtype, copy=False)
-            return (2 * bent - (bent * V) @ twice * V).ravel() - excess * u
-
-        def precondition(r: Floats) -> Floats:
-            return inverse * (r - Jt @ schur(J @ (inverse * r)))
-
-        step = _truncated_solve(remainder, precondition, -gradient.ravel())
-        k, change = entries(V, self.merged.pairs), J @ step
-
-        def move(length: float) -> Floats:
-            # The constraints curve away from a straight step, and the penalty would punish that.
-            moved = unit_length(V + length * step.reshape(V.shape))
-            astray = entries(moved, self.merged.pairs) - k - length * change
-            return unit_length(moved - (inverse * (Jt @ schur(astray))).reshape(V.shape))
-
-        return step, move
+    def _absolute_row_sums(self, at: Iterate) -> Floats:
+        """At least the sum of |Z_ab| over each row a: a measure of that row's curvature."""
+        from_pairs = self.merged.ends.incidence @ abs(at.multipliers / 2).repeat(2)
+        return self._cost_off_diagonal + abs(self._cost_diagonal - at.y) + from_pairs
 
 
-def _truncated_solve(
-    remainder: Callable[[Floats], Floats], precondition: Callable[[Floats], Floats], b: Floats
+def truncated_cg(
+    H_minus_M: Callable[[Floats], Floats], solve_M: Callable[[Floats], Floats], b: Floats
 ) -> Floats:
-    """Conjugate gradients that stop at negative curvature, so the result always leads downhill.
+    """A rough solution of H x = b, by conjugate gradients with the preconditioner M.
 
-    The Hessian is M + `remainder`, where `precondition` inverts M. Each direction is a sum of
-    preconditioned residuals, so M times it is the same sum of residuals, and needs no product.
+    H may be indefinite. The iteration stops at a direction of negative curvature, so that x
+    always leads downhill: b · x > 0.
+
+    Each direction is a sum of vectors M⁻¹ r, so M times it is the same sum of the residuals r.
+    That is why only H - M is ever multiplied, in which the large penalty does not appear.
     """
-    x, residual, direction, plain = np.zeros_like(b), b, precondition(b), b
-    energy = float(residual @ direction)
-    enough = 0.03 * energy
-    for _ in range(_MAX_CONJUGATE_GRADIENTS):
-        image = plain + remainder(direction)
-        curvature = float(direction @ image)
+    x = np.zeros_like(b)
+    residual = b
+    direction = solve_M(residual)
+    M_direction = residual
+    squared_norm = float(residual @ direction)  # of the residual, as M⁻¹ measures it
+    target = _REDUCTION * squared_norm
+    for _ in range(_MAX_ITERATIONS):
+        H_direction = M_direction + H_minus_M(direction)
+        curvature = float(direction @ H_direction)
         if curvature <= 0:
             return x if x.any() else direction
-        x, residual = x + energy / curvature * direction, residual - energy / curvature * image
-        correction = precondition(residual)
-        previous, energy = energy, float(residual @ correction)
-        if energy <= enough or abs(x).max() > _REACH:
+        alpha = squared_norm / curvature
+        x = x + alpha * direction
+        residual = residual - alpha * H_direction
+
+        preconditioned = solve_M(residual)
+        previous, squared_norm = squared_norm, float(residual @ preconditioned)
+        if squared_norm <= target or abs(x).max() > _TRUST_RADIUS:
             break
-        direction = correction + energy / previous * direction
-        plain = residual + energy / previous * plain
+        beta = squared_norm / previous
+        direction = preconditioned + beta * direction
+        M_direction = residual + beta * M_direction
     return x

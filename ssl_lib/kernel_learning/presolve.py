@@ -5,6 +5,7 @@ has no interior and its dual bound closes only slowly, so each tied group become
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,15 @@ from ssl_lib.constraints import InfeasibleError, groups
 from ssl_lib.kernel_learning.sdp import KernelProblem
 
 _ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    """Pair number p, (a, b), has two ends: number 2p at the row a, and 2p + 1 at the row b."""
+
+    row: Ints
+    partner: Ints  # the row of the pair's other end
+    incidence: sparse.csc_array  # rows by ends, so that a product sums over each row's ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +39,20 @@ class MergedProblem:
     lower: Floats
     upper: Floats
 
+    @property
+    def n_documents(self) -> int:
+        return self.expand.shape[0]
+
+    @property
+    def n_groups(self) -> int:
+        return self.expand.shape[1]
+
+    @cached_property
+    def ends(self) -> Ends:
+        row, partner = self.pairs.ravel(), self.pairs[:, ::-1].ravel()
+        arrays = np.ones(len(row)), row, np.arange(len(row) + 1)
+        return Ends(row, partner, sparse.csc_array(arrays, (self.n_groups, len(row))))
+
 
 def merge(problem: KernelProblem) -> MergedProblem:
     """The same problem on groups. Raises InfeasibleError where constraints meet head on."""
@@ -43,7 +67,9 @@ def merge(problem: KernelProblem) -> MergedProblem:
     low, high = np.where(within, 1.0, -np.inf), np.where(within, 1.0, np.inf)
     np.maximum.at(low, slot, lower)
     np.minimum.at(high, slot, upper)
-    for clash in np.flatnonzero(low > high + _ROUNDING):
+    clashes = np.flatnonzero(low > high + _ROUNDING)
+    if len(clashes):
+        clash = clashes[0]
         above = np.flatnonzero(slot == clash)[upper[slot == clash].argmin()]
         below = np.flatnonzero(slot == clash)[lower[slot == clash].argmax()]
         if within[clash]:

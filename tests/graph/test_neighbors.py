@@ -48,3 +48,19 @@ def test_scikit_learn_accepts_the_graph():
 def test_a_bad_k_is_refused(k):
     with pytest.raises(ValueError, match="n_neighbors"):
         knn_graph(np.eye(3), k)
+
+
+def test_an_entry_stored_in_two_parts_counts_as_their_sum():
+    X = sparse.csr_array(([1.0, 2, 4, 1], [0, 0, 1, 0], [0, 3, 4]), (2, 2))
+    assert knn_graph(X, 1)[0, 1] == pytest.approx(0.6)
+    assert X.nnz == 4
+
+
+@pytest.mark.parametrize("index_type", [np.int32, np.int64])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_queries_may_be_stored_otherwise_than_the_rows(index_type, dtype):
+    queries = sparse.csr_array(np.array([[0.6, 0.8]], dtype))
+    queries.indices = queries.indices.astype(index_type)
+    queries.indptr = queries.indptr.astype(index_type)
+    found = neighbors.index(sparse.csr_array(np.eye(2))).search(1, queries)
+    assert_allclose(found.toarray(), [[0, 0.8]], rtol=1e-6)

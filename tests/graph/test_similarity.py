@@ -17,6 +17,16 @@ def test_the_blend_agrees_with_scipy(rng):
     assert_allclose(blend_similarity(sparse.csr_matrix(1000 * X), P, alpha), expected, atol=1e-12)
 
 
+def test_the_blend_is_exactly_symmetric_across_blocks():
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((300, 40), density=0.3, rng=rng) + sparse.eye_array(300, 40)
+    P = rng.dirichlet(np.ones(20), 300)
+    S = blend_similarity(X, P, 0.5)
+    assert (S == S.T).all()
+    latent = 1 - cdist(P, P, "jensenshannon") ** 2 / np.log(2)
+    assert_allclose(blend_similarity(X, P, 1), latent, atol=1e-12)
+
+
 def test_no_shared_topic_and_opposite_vectors_give_zero():
     assert_allclose(blend_similarity([[1, 0], [-1, 0]], np.eye(2), 0.5), np.eye(2), atol=1e-15)
 

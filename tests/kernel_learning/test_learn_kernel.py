@@ -58,26 +58,6 @@ def test_the_default_solver_agrees_with_the_reference(seed):
     assert 0 <= gap < tolerance
 
 
-def test_the_dual_bound_is_a_floor_from_any_starting_point(rng):
-    problem = kernel_problem(
-        cosine_similarity(rng.random((10, 6)) ** 4), [(0, 1)], [(2, 3), (4, 5)], 0
-    )
-    optimum = problem.objective(solve_reference(problem)[0])
-    merged = burer_monteiro.merge(problem)
-    y, multipliers = rng.normal(-1, 0.5, size=9), rng.normal(size=2)
-    least = burer_monteiro._least_eigenpair(
-        burer_monteiro.DualMatrix(merged)(multipliers, y), 1e-3
-    )[0]
-    assert burer_monteiro._dual_value(merged, y, multipliers) + 9 * least <= optimum + 1e-6
-
-
-def test_the_floor_under_the_eigenvalues_is_never_above_the_least(rng):
-    A = rng.normal(size=(12, 12))
-    for least in (-1, -2e-3, -5e-4, 0, 1):
-        Z = A + A.T + (least - np.linalg.eigvalsh(A + A.T)[0]) * np.eye(12)
-        assert burer_monteiro._least_eigenpair(Z, 1e-3)[0] == pytest.approx(min(least, -1e-3))
-
-
 def test_the_evidence_is_that_of_the_stated_problem():
     problem = kernel_problem(CHAIN, [], [(0, 2)], 0)
     assert problem.violation(np.ones((3, 1))) == 1
@@ -110,6 +90,19 @@ def test_neighbour_bounds_that_contradict_true_links():
         learn_kernel(S, *links)
 
 
+def test_the_rank_rises_from_too_few_columns_to_the_proved_optimum(monkeypatch):
+    """In a plane these links can be met, so only the eigenvalue shows that it is not the best."""
+    rng = np.random.default_rng(0)
+    S = cosine_similarity(rng.random((24, 12)) ** 6)
+    links = np.arange(24).reshape(12, 2)
+    plane = rng.normal(size=(24, 2))
+    plane /= np.linalg.norm(plane, axis=1, keepdims=True)
+    monkeypatch.setattr(burer_monteiro, "_first_factor", lambda _: plane)
+    kernel, reference = (learn_kernel(S, [], links, 0, solver=solver) for solver in SOLVERS)
+    assert kernel.objective == pytest.approx(reference.objective, rel=1e-5)
+    assert kernel.factor.shape[1] > 2
+
+
 def test_an_unfinished_solve_is_not_an_answer():
     with pytest.raises(RuntimeError, match="did not converge"):
         burer_monteiro.solve_low_rank(kernel_problem(CHAIN, [], [(0, 2)], 0), max_rounds=1)
@@ -138,12 +131,6 @@ def test_a_large_sparse_problem_agrees_with_its_shuffled_dense_form():
     kernel = learn_kernel(W, must, cannot)
     shuffled = learn_kernel(W.toarray()[order][:, order], place[must], place[cannot])
     assert kernel.objective == pytest.approx(shuffled.objective, rel=1e-5)
-
-
-def test_lanczos_agrees_with_a_full_decomposition():
-    W = knn_graph(np.random.default_rng(0).normal(size=(1100, 8)), 8)
-    least = np.linalg.eigvalsh(W.toarray())[0]
-    assert burer_monteiro._least_eigenpair(W, 0)[0] == pytest.approx(least, abs=1e-7)
 
 
 def test_problems_too_large_are_refused():

@@ -5,6 +5,7 @@ from scipy import sparse
 
 import ssl_lib
 from ssl_lib import knn_graph, propagate, propagate_labelled
+from ssl_lib.propagation import conjugate_gradients
 
 
 def direct(W, Y, lam, fit=1.0):
@@ -55,6 +56,14 @@ def test_a_label_reaches_the_end_of_a_very_long_path():
     with_island = sparse.block_diag([path(n), path(2)])
     f = propagate_labelled(with_island, np.eye(1, n + 2)[0], 1)
     assert_allclose(f, np.r_[np.ones(n), 0, 0], rtol=1e-8)
+
+
+@pytest.mark.parametrize("lam", [1e-8, 1000])
+def test_an_ordinary_graph_needs_no_factorisation(lam, monkeypatch):
+    """A small lam needs the Jacobi sweeps, and a large one conjugate gradients."""
+    monkeypatch.delattr(conjugate_gradients, "_factorize")
+    W, y = knn_graph(np.random.default_rng(0).normal(size=(200, 4)), 5), np.eye(200)[0]
+    assert_allclose(propagate(W, y, lam), direct(W, y, lam), rtol=1e-6)
 
 
 def test_awkward_graphs(awkward):
