@@ -34,7 +34,6 @@ from ssl_book.plots import (
     show_table,
     subplots,
 )
-from ssl_lib.graph.laplacian import normalized_similarity, without_loops
 
 # %% [markdown]
 # ## Two ways to obey a link
@@ -146,7 +145,8 @@ cannot = [
 
 
 def budget(S):
-    S_bar = normalized_similarity(without_loops(S))
+    S = S - np.diag(S.diagonal())
+    S_bar = S / np.sqrt(np.outer(S.sum(axis=1), S.sum(axis=1)))
     stiffness = S_bar.sum(axis=1)
     prices, U = np.linalg.eigh(np.diag(stiffness) - S_bar)
     V = ssl_lib.learn_kernel(S, [], cannot, link_neighbors=0).factor

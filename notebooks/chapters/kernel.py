@@ -63,7 +63,7 @@ show(
 #
 # Write $v_i$ for the arrow of document $i$, and $k_{ij} = v_i \cdot v_j$ for the new similarity.
 # With the arrows as the rows of $V$, the matrix of these is $K = VV^\top$, a *kernel* like that of
-# {doc}`classifier`. There we chose it; here we learn it.
+# {doc}`classifier`. There we chose it; here we learn it. $V$ is called a *factor* of $K$.
 #
 # **The springs.** Let $S$ hold the cosines, with zeros on its diagonal, and $D$ their row sums, as
 # in {doc}`propagation`. So that a document similar to everything does not dominate, scale each

@@ -24,7 +24,6 @@ from scipy.optimize import minimize
 import ssl_lib
 from ssl_book.plots import COLORS, GREY, show, subplots
 from ssl_book.toys import HEADLINES
-from ssl_lib.graph.laplacian import normalized_similarity, without_loops
 
 # %% [markdown]
 # ## Few links need few dimensions
@@ -32,9 +31,16 @@ from ssl_lib.graph.laplacian import normalized_similarity, without_loops
 # Take the six headlines again. With one cannot-link, their arrows stayed in a plane. With three
 # documents that all cannot-link, they need a third dimension, and no more.
 
+
 # %%
+def normalised_laplacian(S):
+    S = S - np.diag(S.diagonal())
+    degrees = S.sum(axis=1)
+    return np.eye(len(S)) - S / np.sqrt(np.outer(degrees, degrees))
+
+
 S = ssl_lib.cosine_similarity(ssl_lib.tfidf(ssl_lib.tokenize(HEADLINES))[0])
-L_bar = np.eye(6) - normalized_similarity(without_loops(S))
+L_bar = normalised_laplacian(S)
 
 for cannot in ([(0, 5)], [(0, 5), (0, 3), (3, 5)]):
     V = ssl_lib.learn_kernel(S, [], cannot, link_neighbors=0).factor
@@ -42,8 +48,9 @@ for cannot in ([(0, 5)], [(0, 5), (0, 3), (3, 5)]):
 
 # %% [markdown]
 # So we go back to the arrows: $K = VV^\top$, where $V$ has $n$ rows and only $r$ columns. This is
-# known as the Burer–Monteiro factorisation. Any such $K$ is positive semidefinite, and if we scale
-# each row of $V$ to length 1, its diagonal is right too. Only the links are left.
+# the *Burer–Monteiro factorisation*, and $V$ is the *factor*. Any such $K$ is positive
+# semidefinite, and if we scale each row of $V$ to length 1, its diagonal is right too. Only the
+# links are left.
 #
 # ## Charging for a broken link
 #
@@ -110,9 +117,9 @@ kernel = ssl_lib.learn_kernel(S, [], pairs, link_neighbors=0)
 assert_allclose(V @ V.T, kernel.factor @ kernel.factor.T, atol=1e-3)
 
 # %% [markdown]
-# ## A floor under every kernel
+# ## The dual bound
 #
-# In the arrows the problem is no longer convex, and a search downhill can get stuck. How would we
+# In the factor the problem is no longer convex, and a search downhill can get stuck. How would we
 # know? Write *all* the equalities, the diagonal's too, as $A_e \bullet K = b_e$. For a link, $A_e$
 # has $\tfrac12$ at $(i, j)$ and at $(j, i)$; for the diagonal, a single 1 at $(i, i)$. Choose any
 # number $\eta_e$ for each, and set $\Omega = \bar L - \sum_e \eta_e A_e$. For every feasible
@@ -125,9 +132,9 @@ assert_allclose(V @ V.T, kernel.factor @ kernel.factor.T, atol=1e-3)
 #
 # The inequality holds because $\Omega \bullet K$ is the sum of $z^\top \Omega z$ over the columns
 # $z$ of $V$. Each term is at least $\lVert z \rVert^2$ times the least eigenvalue of $\Omega$, and
-# the squared lengths add up to $n$. So any choice of $\eta$ gives a floor that no kernel can go
-# below. That is *weak duality*, and the distance from a kernel's objective to the floor is the
-# *gap*. A feasible kernel with no gap is optimal.
+# the squared lengths add up to $n$. So any choice of $\eta$ gives a number that no kernel can go
+# below, the *dual bound*. That is *weak duality*, and the distance from a kernel's objective to the
+# dual bound is the *gap*. A feasible kernel with no gap is optimal.
 #
 # The solver has already found good numbers. For the links, take its multipliers. At its minimum,
 # row $i$ of $(\bar L - M)V$ is a multiple of $v_i$, since nothing is left at a right angle. Take
@@ -137,97 +144,77 @@ assert_allclose(V @ V.T, kernel.factor @ kernel.factor.T, atol=1e-3)
 
 # %%
 def certificate(L_bar, pairs, b, V, eta):
-    """The floor, and the eigenvalues and eigenvectors of Omega."""
+    """The dual bound, and the eigenvalues and eigenvectors of Omega."""
     pulled = L_bar - forces_on(pairs, eta, len(L_bar))
     diagonal = np.sum(V * (pulled @ V), axis=1)
     values, vectors = np.linalg.eigh(pulled - np.diag(diagonal))
     return diagonal.sum() + eta @ b + len(L_bar) * values[0], values, vectors
 
 
-floor = certificate(L_bar, pairs, b, V, eta)[0]
-assert_allclose(floor, kernel.objective, atol=1e-4)
-print(f"objective {np.sum(V * (L_bar @ V)):.5f}, floor {floor:.5f}")
+bound = certificate(L_bar, pairs, b, V, eta)[0]
+assert_allclose(bound, kernel.objective, atol=1e-4)
+print(f"objective {np.sum(V * (L_bar @ V)):.5f}, dual bound {bound:.5f}")
 
 # %% [markdown]
-# The bounds of {doc}`neighbours` need one change. For an inequality, $\eta_e$ must have the sign
-# that keeps the floor a floor: at least 0 for a lower bound, and at most 0 for an upper bound.
+# The inequalities of {doc}`neighbours` need one change. If only $A_e \bullet K \ge b_e$ is known,
+# then $\eta_e A_e \bullet K \ge \eta_e b_e$ holds only for $\eta_e \ge 0$. So a lower limit's
+# multiplier must be at least 0, and an upper limit's at most 0.
 #
 # ## Getting unstuck
 #
-# Suppose that $\Omega$ has a negative eigenvalue, with eigenvector $u$. Adding $t u$ to
-# $V$ as a new column adds $t^2 uu^\top$ to $K$. The links' forces charge for their part of that,
-# and scaling row $i$ back to length 1 takes away $t^2 u_i^2$ times the diagonal's $\eta_i$. In all,
-# for a small $t$, $J$ changes by $t^2 u^\top \Omega u < 0$. A failed proof thus points the way
-# downhill. Here we give 60 of the sample's texts 15 cannot-links, start in a plane, and add columns
-# until the proof succeeds.
-
-# %%
-texts = ssl_lib.load_sample().texts[:60]
-S60 = ssl_lib.cosine_similarity(ssl_lib.tfidf(ssl_lib.tokenize(texts))[0])
-L60 = np.eye(60) - normalized_similarity(without_loops(S60))
-links, zeros = np.arange(30).reshape(15, 2), np.zeros(15)
-
-arrows, history = rng.normal(size=(60, 2)), []
-while True:
-    arrows, forces = solve(L60, links, zeros, arrows)
-    floor, values, vectors = certificate(L60, links, zeros, arrows, forces)
-    history.append((arrows.shape[1], np.sum(arrows * (L60 @ arrows)), floor, values))
-    if values[0] > -1e-5:
-        break
-    arrows = np.column_stack([arrows, 0.3 * vectors[:, 0]])
-
-proved = ssl_lib.learn_kernel(S60, [], links, link_neighbors=0)
-assert_allclose(history[-1][1], proved.objective, atol=1e-3)
-
-# %% tags=["hide-input"]
-ranks, objectives, floors, spectra = zip(*history, strict=True)
-figure, (left, right) = subplots(1, 2, height=2.9)
-left.plot(ranks, objectives, "o-", label="objective")
-left.plot(ranks, floors, "s-", label="floor")
-left.set(xlabel="columns of V", xticks=ranks, ylabel="value")
-left.legend()
-for rank, spectrum, color in zip(ranks, spectra, COLORS[2:], strict=False):
-    right.plot(range(1, 9), spectrum[:8], ".-", color=color, label=f"{rank} columns")
-right.axhline(0, color=GREY, linewidth=0.8)
-right.set(xlabel="the least eigenvalues of Ω, in order", ylabel="eigenvalue")
-right.legend()
-show(
-    figure,
-    "The objective and its floor, as columns are added. They meet when Ω has no "
-    "negative eigenvalue left. Ω always has a zero eigenvalue for each column that V uses.",
-)
-
-# %% [markdown]
-# `learn_kernel` works in this way, with three refinements. It takes Newton steps, which use second
-# derivatives too. It raises $\rho$ when the misses shrink too slowly. And it merges must-linked
-# documents into one row beforehand: $k_{ij} = 1$ is the extreme of what unit arrows can do, so only
-# an ever larger force could reach it. It returns the `gap`, and the largest miss as `violation`.
-# {doc}`speed` races it against a general solver.
+# Suppose that $\Omega$ has a negative eigenvalue, with eigenvector $u$. Adding $t u$ to $V$ as a
+# new column adds $t^2 uu^\top$ to $K$. The links' forces charge for their part of that, and scaling
+# row $i$ back to length 1 takes away $t^2 u_i^2$ times the diagonal's $\eta_i$. In all, for a small
+# $t$, $J$ changes by $t^2 u^\top \Omega u < 0$. A failed proof thus points the way downhill. Here
+# we give 60 of the sample's texts 15 cannot-links, start in a plane, and add columns until the
+# proof succeeds.  %% xts = ssl_lib.load_sample().texts[:60] 0 =
+# ssl_lib.cosine_similarity(ssl_lib.tfidf(ssl_lib.tokenize(texts))[0]) 0 = normalised_laplacian(S60)
+# nks, zeros = np.arange(30).reshape(15, 2), np.zeros(15)  ctor, history = rng.normal(size=(60, 2)),
+# [] ile True:   factor, forces = solve(L60, links, zeros, factor)   bound, values, vectors =
+# certificate(L60, links, zeros, factor, forces)   history.append((factor.shape[1], np.sum(factor *
+# (L60 @ factor)), bound, values))   if values[0] > -1e-5:       break   factor =
+# np.column_stack([factor, 0.3 * vectors[:, 0]])  oved = ssl_lib.learn_kernel(S60, [], links,
+# link_neighbors=0) sert_allclose(history[-1][1], proved.objective, atol=1e-3)  %%
+# tags=["hide-input"] nks, objectives, bounds, spectra = zip(*history, strict=True) gure, (left,
+# right) = subplots(1, 2, height=2.9) ft.plot(ranks, objectives, "o-", label="objective")
+# ft.plot(ranks, bounds, "s-", label="dual bound") ft.set(xlabel="columns of V", xticks=ranks,
+# ylabel="value") ft.legend() r rank, spectrum, color in zip(ranks, spectra, COLORS[2:],
+# strict=False):   right.plot(range(1, 9), spectrum[:8], ".-", color=color, label=f"{rank} columns")
+# ght.axhline(0, color=GREY, linewidth=0.8) ght.set(xlabel="the least eigenvalues of Ω, in order",
+# ylabel="eigenvalue") ght.legend() ow(   figure,   "The objective and its dual bound, as columns
+# are added. They meet when Ω has no "   "negative eigenvalue left. Ω always has a zero eigenvalue
+# for each column that V uses.",   %% [markdown] `learn_kernel` works in this way, with three
+# refinements. It takes Newton steps, which use second derivatives too. It raises $\rho$ when the
+# misses shrink too slowly. And it merges must-linked documents into one row beforehand: $k_{ij} =
+# 1$ is the extreme of what unit vectors can do, so only an ever larger force could reach it. It
+# returns the `gap`, and the largest miss as `violation`. {doc}`speed` races it against a general
+# solver.
 #
 # ## When there is no answer
 #
-# Links can ask the impossible. Then the multipliers grow without end, and the floor rises with
-# them. How high is too high? For any $z$, expanding the square gives
+# Links can ask the impossible. Then the multipliers grow without end, and the dual bound rises
+# with them. How high is too high? For any $z$, expanding the square gives
 #
 # $$
 # z^\top (2I - \bar L)\, z \;\ge\; \tfrac12 \sum_{i,j} s_{ij}
 #   \left(\frac{z_i}{\sqrt{D_{ii}}} + \frac{z_j}{\sqrt{D_{jj}}}\right)^2 \;\ge\; 0.
 # $$
 #
-# Summing over the columns of $V$ shows that $\bar L \bullet K \le 2n$ for every kernel. So a floor
-# above $2n$ proves that no kernel meets the constraints. Three arrows cannot all be opposite:
+# Summing over the columns of $V$ shows that $\bar L \bullet K \le 2n$ for every kernel. So a dual
+# bound above $2n$ proves that no kernel meets the constraints. Three vectors cannot all be
+# opposite:
 
 # %%
 triangle, opposite = np.array([(0, 3), (0, 5), (3, 5)]), -np.ones(3)
 stuck, forces = solve(L_bar, triangle, opposite, rng.normal(size=(6, 4)))
-floor = certificate(L_bar, triangle, opposite, stuck, forces)[0]
-assert floor > 2 * 6
-print(f"floor {floor:.0f}, and no kernel can be above 12")
+bound = certificate(L_bar, triangle, opposite, stuck, forces)[0]
+assert bound > 2 * 6
+print(f"dual bound {bound:.0f}, and no kernel can be above 12")
 
 # %% [markdown]
 # ## Where it breaks
 #
-# **A problem that is only just feasible.** Three arrows at 120° to each other, as `d_cannot=-0.5`
+# **A problem that is only just feasible.** Three vectors at 120° to each other, as `d_cannot=-0.5`
 # asks of a triangle of cannot-links, have no room to move. The forces needed are again unbounded,
 # and the gap may not close. `learn_kernel` then raises `RuntimeError`, and does not pass off what
 # it has.
@@ -237,30 +224,30 @@ print(f"floor {floor:.0f}, and no kernel can be above 12")
 #
 # ## Exercises
 #
-# **1. By hand.** With no links, take every $\eta_i = 0$. What floor does that give? Is it reached?
+# **1. By hand.** With no links, take every $\eta_i = 0$. What is the dual bound? Is it reached?
 #
 # :::{dropdown} Solution
-# Then $\Omega = \bar L$, whose least eigenvalue is 0, so the floor is 0. The optimum is all ones,
+# Then $\Omega = \bar L$, whose least eigenvalue is 0, so the bound is 0. The optimum is all ones,
 # with objective $n - \sum_{i,j} \bar s_{ij}$. That is 0 if all degrees are equal, and otherwise a
 # little more. The choice $\eta_i = 1 - \sum_j \bar s_{ij}$ closes the gap.
 # :::
 #
-# **2. In code.** Any multipliers give a floor. For the six headlines and `pairs`, set `floors` to
-# the floors from `V` with the link's multiplier multiplied by 0, 0.5, 1 and 2.
+# **2. In code.** Any multipliers give a dual bound. For the six headlines and `pairs`, set `bounds`
+# to the bounds from `V` with the link's multiplier multiplied by 0, 0.5, 1 and 2.
 
 # %% tags=["solution"]
-floors = [certificate(L_bar, pairs, b, V, scale * eta)[0] for scale in (0, 0.5, 1, 2)]
-print(np.round(floors, 3))
+bounds = [certificate(L_bar, pairs, b, V, scale * eta)[0] for scale in (0, 0.5, 1, 2)]
+print(np.round(bounds, 3))
 
 # %% tags=["check"]
-assert len(floors) == 4, "Give one floor for each scale."
-assert np.isclose(floors[2], kernel.objective, atol=1e-4), (
+assert len(bounds) == 4, "Give one bound for each scale."
+assert np.isclose(bounds[2], kernel.objective, atol=1e-4), (
     "The solver's own multiplier should close the gap."
 )
-assert np.isclose(floors[0], certificate(L_bar, pairs, b, V, 0 * eta)[0]), (
+assert np.isclose(bounds[0], certificate(L_bar, pairs, b, V, 0 * eta)[0]), (
     "Scale only the multiplier, and keep V."
 )
-assert max(floors) <= kernel.objective + 1e-4, "No floor can be above the optimum."
+assert max(bounds) <= kernel.objective + 1e-4, "No bound can be above the optimum."
 
 # %% [markdown]
 # **3. To explore.** For random sets of 5 to 100 cannot-links on the sample, draw the rank of the

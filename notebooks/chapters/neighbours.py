@@ -111,7 +111,7 @@ for ax, name in zip(axes, options, strict=False):
     draw_arrows(ax, kernels[name].factor, name)
 show(
     figure,
-    "The six arrows in their two main directions, without and with one neighbour. On the right, "
+    "The six arrows on their two principal axes, without and with one neighbour. On the right, "
     "headlines 1 and 4 have followed their linked neighbours, and the gap between grain and oil "
     "has widened.",
 )

@@ -136,7 +136,8 @@ show(
 # Now an unlabelled score is exactly the weighted mean of its neighbours' scores. But is this matrix
 # invertible? $f^\top (I_l + \lambda L) f$ is 0 only if $f$ is 0 on the labelled documents and equal
 # at the two ends of every edge. That forces $f = 0$ exactly when every document has a path to a
-# label. On an island with no label any constant would do, and the library returns 0 there.
+# label. On a *connected component* with no label, a piece of the graph that no edge leaves, any
+# constant would do, and the library returns 0 there.
 #
 # :::{admonition} Our reading
 # Eq. 6 is what the paper solves, so it is "the paper's method" in this book. The paper does not
@@ -312,9 +313,9 @@ show_table(pd.DataFrame(solvers).T.map("{:.1e}".format))
 # %% [markdown]
 # `propagate` goes on until every equation holds relative to the size of its own terms.
 #
-# **Islands hear nothing.** A document with no path to a label scores exactly 0. With targets of
-# $\pm 1$, most scores are negative, so an island ranks *above* most of the corpus in every
-# category.
+# **A component without a label hears nothing.** A document with no path to a label scores exactly
+# 0. With targets of $\pm 1$, most scores are negative, so it ranks *above* most of the corpus in
+# every category.
 #
 # **The majority drowns the rest.** One example says $+1$ and five say $-1$. Far from all of them, a
 # score mostly measures how near the document is to labels of any kind, and the farther it is, the
@@ -351,7 +352,7 @@ assert np.allclose(repeated, F, atol=1e-8), (
 # targets of 1 and 0. Which is the more sensitive to $k$?
 #
 # :::{dropdown} What to look for
-# At $k = 1$ the graph falls into islands, and both do badly. With a large $k$ and a small
+# At $k = 1$ the graph falls into many components, and both do badly. With a large $k$ and a small
 # $\lambda$, a score is just a signed sum of cosines with the examples, and the graph plays no part.
 # Note that you are now choosing $k$ by the test labels, as the paper does.
 # :::

@@ -12,23 +12,23 @@
 # Paper B stopped at 90 documents, and paper A at 3,319. A company's tickets run to hundreds of
 # thousands. What stands in the way, and what does it cost to remove it?
 #
-# Smoothing, regression and votes all do a fixed amount of work for each document. Finding the
-# neighbours does not: comparing every pair takes $n^2$ products, so ten times the documents take a
-# hundred times as long. We mend that first, and then time everything.
+# Feature propagation, regression and clustering all do a fixed amount of work for each document.
+# Finding the neighbours does not: comparing every pair takes $n^2$ products, so ten times the
+# documents take a hundred times as long. We mend that first, and then time everything.
 #
 # ## Reading only part of an index
 #
 # A cosine $x_i \cdot x_j = \sum_t x_{it}\, x_{jt}$ gets a term only from a word $t$ that both
-# documents have. So keep for each word its *postings*: the documents that have it. To score a query
-# $i$ against everyone, go through the postings of its own words, and add $x_{it}\, x_{jt}$ to the
-# score of each document $j$ there.
+# documents have. So keep for each word its *postings*: the documents that have it. That is an
+# *inverted index*. To score a query $i$ against everyone, go through the postings of its own words,
+# and add $x_{it}\, x_{jt}$ to the score of each document $j$ there.
 #
 # That is still $n^2$, because a common word's postings hold a fixed share of the corpus. But a
 # common word has a small weight, and adds little to any cosine. The large terms come from the
 # query's heavy words, in the documents where those words are heavy too. This suggests a search in
 # three steps.
 #
-# 1. Sort each word's postings by weight, the heaviest first.
+# 1. Sort each word's postings by weight, the heaviest first. This is called *impact ordering*.
 # 2. Let a query read a fixed number of postings, and give its word $t$ a share in proportion to
 #    $x_{it}^4$.
 # 3. Take the few documents that have scored best so far, and compute their exact cosines.
@@ -61,14 +61,11 @@ def search(i, reads, shortlist):
 
 
 # %% [markdown]
-# With no limit on the reading, it must give what the library gives.
+# With no limit on the reading, it must give what the library gives. A row of `knn_graph` also has
+# the documents that chose this one, but those are no nearer than its own neighbours.
 
 # %%
-from scipy import sparse
-
-from ssl_lib.graph.inverted_index import Postings
-
-true = -np.sort(-Postings(sparse.csr_array(X)).search(k).toarray())[:, :k]
+true = -np.sort(-ssl_lib.knn_graph(X, k).toarray())[:, :k]
 for i in range(len(X)):
     cosines = search(i, reads=10**9, shortlist=k)
     assert_allclose(cosines, true[i, : len(cosines)])
@@ -103,10 +100,11 @@ show(
 # %% [markdown]
 # The library reads 16,000 postings for a query, and hands on what a short list leaves unused. Dense
 # vectors, such as a sentence encoder's, have no postings. They are cut into cells by k-means, and a
-# query is compared with the 16,000 documents nearest to its cell's centre. Either way, the library
-# first tries the search on 128 documents. It doubles the effort, up to three times, until it finds
-# nine in ten of their ten nearest, and otherwise compares every pair. It also does so for up to
-# 8,000 sparse rows or 16,000 dense ones, where that is as quick.
+# query is compared with the 16,000 documents nearest to its cell's centre: a form of *inverted
+# file*, or IVF, index. Either way, the library first tries the search on 128 documents. It doubles
+# the effort, up to three times, until it finds nine in ten of their ten nearest, and otherwise
+# compares every pair. It also does so for up to 8,000 sparse rows or 16,000 dense ones, where that
+# is as quick.
 #
 # ## How we time
 #
@@ -177,7 +175,7 @@ if cold.any():
     size = races.index.get_level_values("size").max()
     first = races.loc["classify"].loc[size, "first"]
     say(
-        "The very first large input after installation also compiles three loops. "
+        "The very first large input after installation also compiles a few loops. "
         f"Classifying {size:,} posts then took {first[OURS + ', compiling']:.1f} s, "
         f"against {first[OURS]:.1f} s in a later process."
     )
