@@ -10,7 +10,7 @@ import pandas as pd
 from book.tools.files import write_if_changed
 from book.tools.plain import ROOT
 from ssl_lib import read_texts
-from ssl_lib.your_texts.workbook import table_bytes
+from ssl_lib.io.writing import table_bytes
 
 
 def solved(assignment: Path, student: str) -> dict[str, Any]:

@@ -21,16 +21,16 @@ from math import comb
 import numpy as np
 import pandas as pd
 
+from ssl_book.audits import audit_interval, unseen_share
 from ssl_book.pages import results
 from ssl_book.plots import COLORS, GREY, show, show_table, subplots
-from ssl_lib.your_texts.audit import count_interval, unseen_share
 
 # %% [markdown]
 # ## An audit
 #
 # The documents that we labelled cannot tell us. They were chosen, some for being typical and some
 # for being doubtful, and the classifier has learned from them. So we draw an *audit*: documents at
-# random, which a person labels without seeing our guess, and from which the classifier never
+# random, which a person labels without seeing our prediction, and from which the classifier never
 # learns.
 #
 # Say that 40 documents have inferred labels. We audit 8, and 6 are right. If $R$ of the 40 are
@@ -55,11 +55,9 @@ def chance(found, R):
 kept = [
     R for R in range(41) if min(chance(range(6, 9), R), chance(range(7), R)) > 0.025
 ]
-interval = count_interval(hits=6, unknown=0, drawn=8, total=40)
-assert (interval.low, interval.high) == (min(kept), max(kept))
-print(
-    f"About {interval.value:.0f} of the 40 are right, and anything from {min(kept)} to {max(kept)}."
-)
+low, high = audit_interval(right=6, audited=8, total=40)
+assert (low, high) == (min(kept), max(kept))
+print(f"About {40 * 6 / 8:.0f} of the 40 are right, and anything from {low} to {high}.")
 
 # %% [markdown]
 # The size of a class is found in the same way, by counting the audited documents that the person
@@ -75,7 +73,7 @@ print(
 # %%
 examples = ["card", "card", "card", "refund", "refund", "pin", "fee", "card"]
 alone = np.mean([examples.count(label) == 1 for label in examples])
-assert alone == unseen_share([(label,) for label in examples])
+assert alone == unseen_share(examples)
 print(f"{alone:.0%}")
 
 # %% [markdown]
@@ -200,18 +198,18 @@ show_table(shown.T.rename_axis(None).rename_axis(columns=None))
 
 # %% tags=["solution"]
 def width(n):
-    found = count_interval(4 * n // 5, 0, n, 10_000)
-    return (found.high - found.low) / 10_000
+    low, high = audit_interval(4 * n // 5, n, 10_000)
+    return (high - low) / 10_000
 
 
 needed = next(n for n in range(50, 1000, 50) if width(n) <= 0.1)
 print(needed)
 
 # %% tags=["check"]
-at, below = (count_interval(4 * n // 5, 0, n, 10_000) for n in (needed, needed - 50))
+at, below = (audit_interval(4 * n // 5, n, 10_000) for n in (needed, needed - 50))
 assert needed % 50 == 0, "Try only multiples of 50."
-assert at.high - at.low <= 1000, "Too wide still. The normal approximation is hopeful."
-assert below.high - below.low > 1000, "A smaller audit is enough."
+assert at[1] - at[0] <= 1000, "Too wide still. The normal approximation is hopeful."
+assert below[1] - below[0] > 1000, "A smaller audit is enough."
 
 # %% [markdown]
 # **3. To explore.** On the sample, estimate the accuracy by hiding each of 20 suggested labels in

@@ -42,7 +42,8 @@ def locate(source: Source, *, download: bool = True) -> Path:
                 return place / name
 
     reasons = [f"{source.file} is not in {' or '.join(map(str, places))}."]
-    for url in source.urls if download else ():
+    urls = source.urls if download else ()
+    for url in urls:
         try:
             # pooch gives the file its name only once the checksum agrees.
             downloader = pooch.HTTPDownloader(progressbar=True, timeout=10)

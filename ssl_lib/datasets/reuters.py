@@ -28,9 +28,11 @@ def load_reuters(*, download: bool = True) -> Corpus:
     """
     path = locate(REUTERS, download=download)
     files = _read_files(path)
-    for name in FILES:
-        if not files.get(name, "").rstrip().endswith("</REUTERS>"):
-            raise ValueError(f"{name} in {path} is missing or cut off. Replace or delete that copy")
+    broken = [name for name in FILES if not files.get(name, "").rstrip().endswith("</REUTERS>")]
+    if broken:
+        raise ValueError(
+            f"{broken[0]} in {path} is missing or cut off. Replace or delete that copy"
+        )
     stories = (story for name in FILES for story in modapte(files[name]))
     ids, texts, labels, train = zip(*stories, strict=True)
     return Corpus(list(ids), list(texts), list(labels), np.array(train))

@@ -76,7 +76,7 @@ def _style(content: str) -> Style | None:
 
 
 def _refuse_other_styles(path: Path, content: str) -> None:
-    """Line by line, each of their records would become several documents."""
+    """Refuse a bibliography that we cannot parse: each of its lines would become a document."""
     if _BIBTEX.search(content, endpos=_HEAD):
         kind = "BibTeX"
     elif all(len(tag.findall(content)) > 1 for tag in (_NAMED_ABSTRACT, _NAMED_FIELD)):
@@ -99,7 +99,8 @@ def _records(content: str, style: Style) -> Iterator[tuple[int, dict[str, str]]]
     start, record = 0, dict[str, str]()
     opening = previous = ""
     for number, tag, value in _fields(content, style):
-        if record and (tag == "ER" or tag == opening != previous):
+        begins_another = tag == opening and previous != opening
+        if record and (tag == "ER" or begins_another):
             yield start, record
             record = {}
         previous = tag

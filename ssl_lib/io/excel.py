@@ -23,8 +23,8 @@ from python_calamine import (
 from xlrd import XLRDError
 from xlrd.compdoc import CompDocError
 
+from ssl_lib.io.excel_layout import Layout, ods_layout, xls_layout, xlsx_layout
 from ssl_lib.io.header import HEAD, find_header, tabulate
-from ssl_lib.io.layout import Layout, ods_layout, xls_layout, xlsx_layout
 from ssl_lib.io.table import (
     ErrorCell,
     Row,
@@ -144,7 +144,7 @@ def _rows(page: CalamineSheet, layout: Layout) -> Iterator[Row]:
 
 
 def _corrected(value: Any, stored: str) -> Any:
-    """The value, from the number as the file has it."""
+    """The value that calamine may have misread, from the number that the file has `stored`."""
     if isinstance(value, float) and stored.isdigit():
         return int(stored)
     if isinstance(value, time) and float(stored) > _YEAR_ONE:
@@ -163,7 +163,9 @@ def _text(value: Any, number_format: str) -> str:
         text = text.upper()
     elif isinstance(value, int | float) and value % 1 == 0:
         value = int(value)
-        text = str(value).zfill(len(number_format) if set(number_format) == {"0"} else 0)
+        text = str(value)
+        if set(number_format) == {"0"}:  # as 000 shows 7 as 007
+            text = text.zfill(len(number_format))
     elif number_format == "General":
         number_format = _USUAL_FORMATS.get(type(value), number_format)
     return Typed.of(text, value, number_format)
@@ -182,7 +184,8 @@ def _fill_merged(rows: list[Row], layout: Layout) -> None:
 def _without_lower_header(table: Table, header: Row, layout: Layout) -> Table:
     """A header of several rows shows its height by its first name, which is merged down."""
     first = next(i for i, cell in enumerate(header.cells) if cell.strip())
-    bottom, _ = dict(layout.merged).get((header.position, first), (header.position, first))
+    corner = header.position, first
+    bottom, _ = dict(layout.merged).get(corner, corner)
     return table.without(range(bisect_left(table.positions, bottom - header.position)))
 
 

@@ -44,18 +44,10 @@ def read_delimited(
 ) -> Table:
     """Of the `separators`, the one is used under which the first rows look most like a table."""
 
-    def merit(separator: str) -> tuple[int, ...]:
-        head, header = list(islice(_rows(content, separator, quoted, strict=False), HEAD)), 0
-        if not head:
-            return ()
-        with suppress(ValueError):
-            header = max(find_header(path, head, wanted, header_row), 0)
-        names, widths = head[header].cells, Counter(len(row.cells) for row in head[header:])
-        usual, agreeing = widths.most_common(1)[0]
-        fits = max(widths) <= len(names)
-        return wanted in map(plain, names), usual > 1 and usual == len(names), fits, agreeing, usual
-
-    separator, rows = max(separators, key=merit), []
+    separator = max(
+        separators, key=lambda s: _table_likeness(path, content, s, quoted, wanted, header_row)
+    )
+    rows = []
     try:
         for row in within_limit(_rows(content, separator, quoted, strict=True), path, HEAD):
             rows.append(row)
@@ -74,12 +66,35 @@ def read_delimited(
     return tabulate(path, rows, find_header(path, rows[:HEAD], wanted, header_row), separator)
 
 
+def _table_likeness(
+    path: Path,
+    content: str,
+    separator: str,
+    quoted: bool | None,
+    wanted: str,
+    header_row: int | None,
+) -> tuple[int, ...]:
+    """The signs that the separator is the right one, strongest first."""
+    head = list(islice(_rows(content, separator, quoted, strict=False), HEAD))
+    if not head:
+        return ()
+    header = 0
+    with suppress(ValueError):
+        header = max(find_header(path, head, wanted, header_row), 0)
+    names = head[header].cells
+    widths = Counter(len(row.cells) for row in head[header:])
+    usual_width, n_agreeing = widths.most_common(1)[0]
+    has_wanted_column = wanted in map(plain, names)
+    header_is_usual = usual_width > 1 and usual_width == len(names)
+    no_row_is_wider = max(widths) <= len(names)
+    return has_wanted_column, header_is_usual, no_row_is_wider, n_agreeing, usual_width
+
+
 def _swallows_rows(cells: list[str]) -> bool:
     """Many programs write tabs with no quoting. Two stray quotes then enclose the rows between."""
     lines = "\t".join(cells).split("\n")
-    return min(len(cells), len(lines)) > 1 and {line.count("\t") + 1 for line in lines} == {
-        len(cells)
-    }
+    widths = {line.count("\t") + 1 for line in lines}
+    return len(cells) > 1 and len(lines) > 1 and widths == {len(cells)}
 
 
 def has_tabs(content: str) -> bool:
@@ -132,12 +147,11 @@ def read_folder(path: Path, encoding: str) -> Table:
         [name.as_posix(), "/".join(name.parts[:-1]), decode(path / name, encoding)]
         for name in texts
     ]
-    for name, _, content in rows:
-        if count_records(content) > 1:
-            raise ValueError(
-                f"{path / name} is a bibliography of several records, which would be one document. "
-                "Give that file by itself, or join the bibliographies into one file"
-            )
+    if bibliographies := [name for name, _, content in rows if count_records(content) > 1]:
+        raise ValueError(
+            f"{path / bibliographies[0]} is a bibliography of several records, which would be one "
+            "document. Give that file by itself, or join the bibliographies into one file"
+        )
     notes = []
     if others := sorted(set(shown) - set(texts)):
         notes.append(

@@ -74,7 +74,7 @@ def read_texts(
     """
     path = Path(path).expanduser()
     if path.suffix.lower() in TEXT_FILES and separator is None and label_column is not None:
-        separator = ""
+        separator = ""  # it has columns, so find the separator
     wanted = "text" if text_column is None else _name(text_column)
     sheet = None if sheet is None else _name(sheet)
     table = read_table(path, wanted, encoding, separator, quoted, sheet, header_row)
@@ -93,8 +93,9 @@ def read_texts(
     labels: list[str | None] = [None] * len(texts)
     if label_at is not None:
         labels = [cell.strip() or None for cell in table.cells(label_at)]
-    for note in table.notes if path.is_dir() else ():
-        warnings.warn(f"{path}: {note}", stacklevel=2)
+    if path.is_dir():
+        for note in table.notes:
+            warnings.warn(f"{path}: {note}", stacklevel=2)
     return Texts(ids, texts, labels, table, table.columns[text_at])
 
 
@@ -160,10 +161,10 @@ def _repetition(cells: Sequence[str]) -> float:
 def _texts(table: Table, column: int) -> list[str]:
     cells = within_limit(table.cells(column), table.path)
     texts = [cell.replace("\r\n", "\n").strip() for cell in cells]
-    for place, size in zip(table.places, map(len, texts), strict=True):
-        if size > MAX_CHARACTERS:
-            raise ValueError(
-                f"{table.path}, {place}: a text of {size:,} characters; "
-                f"the limit is {MAX_CHARACTERS:,}"
-            )
+    if too_long := [row for row, text in enumerate(texts) if len(text) > MAX_CHARACTERS]:
+        row = too_long[0]
+        raise ValueError(
+            f"{table.path}, {table.places[row]}: a text of {len(texts[row]):,} characters; "
+            f"the limit is {MAX_CHARACTERS:,}"
+        )
     return texts

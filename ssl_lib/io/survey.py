@@ -40,12 +40,14 @@ class _Signs:
 
     def add(self, name: str, cell: str, answers: list[str]) -> None:
         echo = _echoes(name, cell)
-        self.echoes += echo
+        if echo:
+            self.echoes += 1
         if _are_codes(answers) and (echo or plain(name) == "id" or _PHRASE.search(cell)):
             self.above_codes.add(cell)
         if _asks(cell) and 2 * sum(map(_asks, answers)) <= len(answers):
             self.questions += 1
-            self.numbered += bool(_QUESTION_NUMBER.fullmatch(name))
+            if _QUESTION_NUMBER.fullmatch(name):
+                self.numbered += 1
 
 
 def is_survey_header(names: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -58,7 +60,9 @@ def without_subheaders(table: Table, header_row: int | None) -> Table:
     """The table less the rows of header under its names, and less any repeat of the header."""
     if not table.guessed_header:
         return table
-    count = _marked_rows(table.columns, table.rows) or int(_begins_with_wording(table, header_row))
+    count = _marked_rows(table.columns, table.rows)
+    if not count and _begins_with_wording(table, header_row):
+        count = 1
     subheaders = [table.columns, *table.rows[:count]] if len(table.columns) > 1 else []
     repeats = [i for i, row in enumerate(table.rows) if row in subheaders]
     left_out = sorted({*range(count), *repeats})
@@ -88,7 +92,7 @@ def _marked_rows(names: Sequence[str], rows: Sequence[Sequence[str]]) -> int:
     first = dict(zip(map(_letters, names), rows[0], strict=False))
     no_respondent = first.get("respondentid") == first.get("collectorid") == ""
     open_ended = [i for i, row in enumerate(rows[:2]) if _OPEN_ENDED in map(plain, row)]
-    return int(no_respondent or open_ended == [0])
+    return 1 if no_respondent or open_ended == [0] else 0
 
 
 def _begins_with_wording(table: Table, header_row: int | None) -> bool:
@@ -102,7 +106,7 @@ def _begins_with_wording(table: Table, header_row: int | None) -> bool:
 
 
 def _signs(names: Sequence[str], rows: Sequence[Sequence[str]]) -> _Signs:
-    """No sign at all, if any cell of the first row is like the answers below it."""
+    """The signs in the first row. There are none if any of its cells is like the answers below."""
     others = [row for row in rows[1:_COMPARED] if row not in (names, rows[0])]
     signs = _Signs()
     if not others:

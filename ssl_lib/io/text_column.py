@@ -47,10 +47,10 @@ def mean_words(cells: Sequence[str]) -> float:
 
 
 def _words(cell: str) -> int:
-    """An address, a code or a piece of JSON counts as one."""
+    """The number of words. An address, a code or a piece of JSON counts as one."""
     cell = cell.strip()
     if (cell.isascii() and " " not in cell) or cell.startswith(('{"', '[{"')):
-        return int(any(map(str.isalpha, cell)))
+        return 1 if any(map(str.isalpha, cell)) else 0
     return len(_WORD.findall(cell[:2000]))
 
 
@@ -80,7 +80,7 @@ def _stands_out(
 
 
 def _check_header(table: Table, name: str, size: float) -> None:
-    """Taking a first document for the header would lose it."""
+    """Refuse a header that could be the first document, which would then be lost."""
     short = len(table.columns) > 1 and _words(name) <= min(3, size / 3)
     if not (short and looks_like_names(table.columns, table.rows[:HEAD])):
         raise ValueError(

@@ -20,26 +20,35 @@ def key_of(text: str) -> str:
     return "k" + digest(spaced.encode(errors="surrogatepass"))[:15]
 
 
+def excerpt(text: str, length: int = 300) -> str:
+    """The start of a text, on one line."""
+    spaced = " ".join(text[: 4 * length].split())
+    return spaced if len(spaced) <= length else spaced[: length - 1] + "…"
+
+
 @dataclass(frozen=True, eq=False)
 class Documents:
     """The rows of a file in the order of their keys, followed by any that are only on a sheet.
 
-    Row i of the file is document `of_row[i]`, and `first` gives the first document of each key.
+    Throughout `your_texts`, a *document* `d` is a place in these lists, and a row of X.
     """
 
     keys: list[str]
     texts: list[str]
     ids: list[str]
-    of_row: Ints
-    first: dict[str, int]
+    of_row: Ints  # the document that each row of the file is
+    first: dict[str, int]  # the first document of each key, since copies share a key
 
     @classmethod
     def of(cls, texts: list[str], ids: list[str]) -> "Documents":
         keys = list(map(key_of, texts))
         order = sorted(range(len(keys)), key=lambda row: (keys[row], ids[row]))
-        first = {keys[row]: place for place, row in reversed(list(enumerate(order)))}
         keys, texts, ids = ([column[row] for row in order] for column in (keys, texts, ids))
+        first = {keys[d]: d for d in reversed(range(len(keys)))}  # so that the first is set last
         return cls(keys, texts, ids, np.argsort(order), first)
+
+    def __len__(self) -> int:
+        return len(self.keys)
 
     @property
     def n_rows(self) -> int:

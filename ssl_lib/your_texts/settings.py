@@ -29,15 +29,21 @@ class Job(Parameters):
 
     @property
     def source(self) -> Path:
-        return (self.texts or Path(str(files("ssl_lib.datasets") / "sample.csv"))).expanduser()
+        """The file or folder of texts; by default, the sample."""
+        if self.texts is None:
+            return Path(str(files("ssl_lib.datasets") / "sample.csv"))
+        return self.texts.expanduser()
 
     @property
     def work_folder(self) -> Path:
         """Where the sheets and the results go. By default it stands beside the texts."""
-        if self.folder or not self.texts:
-            return (self.folder or Path("output/sample_work")).expanduser()
-        source = self.source if self.source.name not in ("", "..") else self.source.resolve()
-        return source.with_name(f"{source.name if source.is_dir() else source.stem}_work")
+        if self.folder:
+            return self.folder.expanduser()
+        if self.texts is None:
+            return Path("output/sample_work")
+        source = self.source.resolve() if self.source.name in ("", "..") else self.source
+        name = source.name if source.is_dir() else source.stem
+        return source.with_name(f"{name}_work")
 
     def read(self, path: Path, **changes: Any) -> Texts:
         if path.is_dir() and self.work_folder.resolve().is_relative_to(path.resolve()):
@@ -57,12 +63,10 @@ class LabelJob(Job):
     new_sheet: str | None
 
     def read_new(self) -> Texts | None:
+        if self.new_texts is None:
+            return None
         try:
-            return (
-                self.read(self.new_texts.expanduser(), sheet=self.new_sheet)
-                if self.new_texts
-                else None
-            )
+            return self.read(self.new_texts.expanduser(), sheet=self.new_sheet)
         except ValueError as error:
             raise ValueError(str(error).replace("`sheet`", "`new_sheet`")) from None
 

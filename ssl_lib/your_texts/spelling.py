@@ -22,7 +22,7 @@ _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _LOOKALIKES = str.maketrans("ı’‘‐–—−", "i''----")
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)\.0+")
 _BRACKETED = re.compile(r"c?(\[.*\]|\(.*\)|\{.*\})", re.DOTALL)  # R writes c("a", "b")
-# A label with one of these marks is queried if any piece between them is a label too.
+# A label with one of these marks looks like several if any piece between them is a label too.
 _LIST_MARKS = (",", "、", "|", "#")
 # Ordinary names hold these as well, so every piece must be a label.
 _JOINING_MARKS = ("/", "\\", "+", "&", " and ", ":", " - ", "\n", "\t", "・")
@@ -34,6 +34,11 @@ def label_key(label: str) -> str:
     key = plain(_INVISIBLE.sub("", _unescaped(label))).replace("i\u0307", "i")
     key = key.translate(_LOOKALIKES)
     return number[1] if (number := _WHOLE_NUMBER.fullmatch(key)) else key
+
+
+def is_name(answer: str) -> bool:
+    """Whether an answer on a sheet of names gives one."""
+    return label_key(answer) not in ("", SKIP)
 
 
 class Spelling:
@@ -56,9 +61,10 @@ class Spelling:
         ]
         self._read: dict[str, LabelSet] = {}
 
-    def __call__(self, cell: str) -> LabelSet:
+    def labels(self, cell: str) -> LabelSet:
+        """The labels in a cell. A ValueError says why it cannot be read."""
         if cell not in self._read:
-            self._read[cell] = self._labels(cell)
+            self._read[cell] = self._parse(cell)
         return self._read[cell]
 
     def respelt(self, label: str) -> str:
@@ -69,6 +75,7 @@ class Spelling:
         return all(label_key(part) in self.missing for part in self._split(cell) or [cell])
 
     def parts(self, cell: str) -> list[str]:
+        """The labels in a cell as they were typed, less those that stand for none."""
         if label_key(cell) in self.missing:
             return []
         return [part for part in self._split(cell) if label_key(part) not in self.missing]
@@ -80,7 +87,7 @@ class Spelling:
             parts = cell.split(self.separator) if self.separator else re.split("[;；]", cell)
         return [part.strip() for part in parts if part.strip()]
 
-    def _labels(self, cell: str) -> LabelSet:
+    def _parse(self, cell: str) -> LabelSet:
         parts = self.parts(cell)
         keys = set(map(label_key, parts))
         if not keys:
@@ -88,11 +95,11 @@ class Spelling:
         if len(keys) > 1 and keys & {SKIP, OTHER}:
             raise ValueError(f"in {cell!r}, skip or other must stand alone")
         for part in parts:
-            if advice := self._query(part):
+            if advice := self._advice_if_several(part):
                 raise ValueError(f"is {cell!r} one label or several? {advice}")
         return tuple(sorted(self.usual[key] for key in keys - {SKIP}))
 
-    def _query(self, label: str) -> str | None:
+    def _advice_if_several(self, label: str) -> str | None:
         """How to settle it, if the label looks like several."""
         if self.separator:
             if self._label_within(label, ";"):

@@ -11,9 +11,10 @@ import ipywidgets as widgets
 from IPython import get_ipython
 from IPython.display import Javascript, display
 
-from ssl_lib.your_texts.question import ChangedError, Question, open_questions
-from ssl_lib.your_texts.results import Outcome
-from ssl_lib.your_texts.sheets import PAIRS, AnswerError
+from ssl_lib.your_texts.outcome import Outcome
+from ssl_lib.your_texts.sheets.editing import ChangedError, Question, open_questions
+from ssl_lib.your_texts.sheets.errors import AnswerError
+from ssl_lib.your_texts.sheets.kinds import PAIRS
 from ssl_lib.your_texts.spelling import OTHER, SKIP
 
 _ENTER = {"event": "submit"}
@@ -38,7 +39,7 @@ class Questionnaire(widgets.VBox):
         self.status, self.shown, self.refusal = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self.typed = widgets.Text(placeholder=outcome.hint)
         self.save = _after_typing(self._save)
-        self.typed.on_msg(lambda _, message, __: self.save() if message == _ENTER else None)
+        self.typed.on_msg(self._on_message)
         self.controls, self.known = _row(), _row()
         self.button_looks = {"layout": widgets.Layout(width="auto"), "style": widgets.ButtonStyle()}
         entry = _row(self.typed, self.controls)
@@ -89,6 +90,10 @@ class Questionnaire(widgets.VBox):
             self.choices = self.review(None)
         self._show(f"Took back “{text}”.")
 
+    def _on_message(self, _widget: Any, message: Any, _buffers: Any) -> None:
+        if message == _ENTER:
+            self.save()
+
     def _save(self) -> None:
         if self.typed.value.strip():
             self.answer(" ".join(self.typed.value.split()))
@@ -125,7 +130,12 @@ class Questionnaire(widgets.VBox):
 
     def _button(self, caption: str, action: Callable[[], None], enabled: bool) -> Any:
         button = widgets.Button(description=caption, disabled=not enabled, **self.button_looks)
-        button.on_click(lambda _: None if button.disabled else action())
+
+        def on_click(_: Any) -> None:
+            if not button.disabled:
+                action()
+
+        button.on_click(on_click)
         return button
 
 
@@ -144,8 +154,8 @@ def _can_be_answered() -> bool:
 def _after_typing(action: Callable[[], None]) -> Callable[[], None]:
     """`action`, put off until the browser has sent all that was typed.
 
-    It holds letters back while the kernel is behind, but sends Enter or a click at once. So a
-    number goes to the browser and back, and returns after the last letter.
+    The browser holds letters back while the kernel is behind, but sends Enter or a click at once.
+    So a number goes to the browser and back, and returns after the last letter.
     """
     sent, returned = widgets.IntText(), widgets.IntText()
     widgets.jsdlink((sent, "value"), (returned, "value"))

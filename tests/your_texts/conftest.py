@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import ssl_lib
-from ssl_lib.your_texts import report
+from ssl_lib.your_texts import document_map
 from ssl_lib.your_texts.cluster import cluster_round
 from ssl_lib.your_texts.label import label_round
 from ssl_lib.your_texts.settings import ClusterJob, LabelJob
@@ -71,7 +71,7 @@ class Desk:
 
 @pytest.fixture
 def desk(root, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "MAP_POINTS", 14)  # t-SNE would take most of the time
+    monkeypatch.setattr(document_map, "MAP_POINTS", 14)  # t-SNE would take most of the time
     return Desk(root, tmp_path)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ssl_lib import nmi
-from ssl_lib.your_texts.identity import lasting_ids
+from ssl_lib.your_texts.cluster.ids import lasting_ids
 
 
 def clusters(desk):

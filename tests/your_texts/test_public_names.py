@@ -1,12 +1,56 @@
 """The rounds use the library as any other program would."""
 
+import ast
+
 import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
 import ssl_lib
-from ssl_lib.datasets.toys import HEADLINES
+
+# Files and small utilities are shared. The audit's statistics have no public name.
+SHARED = ("ssl_lib.your_texts", "ssl_lib.io", "ssl_lib._utils", "ssl_lib.classification.audit")
+GRAPH_ATTRIBUTES = {"node", "first_rows", "embedding"}
+HEADLINES = [
+    "The wheat harvest",
+    "Wheat and corn harvests",
+    "Corn exports",
+    "Exporting oil",
+    "Oil and petrol prices",
+    "The price of petrol",
+]
+
+
+def private_uses(source):
+    """What the code takes from the library that is not promised, other than for an annotation."""
+    nodes = list(ast.walk(ast.parse(source)))
+    annotations = [
+        getattr(node, part, None) for node in nodes for part in ("annotation", "returns")
+    ]
+    in_annotations = {inner for node in annotations if node for inner in ast.walk(node)}
+    used = {node.id for node in nodes if isinstance(node, ast.Name) and node not in in_annotations}
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name.startswith("ssl_lib"))
+        elif isinstance(node, ast.ImportFrom) and node.module == "ssl_lib":
+            yield from (alias.name for alias in node.names if alias.name not in ssl_lib.__all__)
+        elif isinstance(node, ast.ImportFrom) and node.module.startswith("ssl_lib."):
+            if not node.module.startswith(SHARED):
+                yield from (a.name for a in node.names if (a.asname or a.name) in used)
+        elif isinstance(node, ast.Attribute):
+            owner = ast.unparse(node.value).split(".")[-1]
+            if owner == "graph" and node.attr not in GRAPH_ATTRIBUTES:
+                yield node.attr
+            if owner in ("model", "encoder") and node.attr.startswith("_"):
+                yield node.attr
+
+
+def test_the_rounds_use_only_what_is_promised(root):
+    paths = sorted(root.glob("ssl_lib/your_texts/**/*.py"))
+    assert paths
+    for path in paths:
+        assert list(private_uses(path.read_text(encoding="utf-8"))) == [], path
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])

@@ -7,7 +7,7 @@ from ssl_lib.your_texts.spelling import Spelling
 
 
 def read(cell, *others, separator=None):
-    return Spelling([*others, cell], separator, None)(cell)
+    return Spelling([*others, cell], separator, None).labels(cell)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from functools import partial
 import pandas as pd
 import pytest
 
-from ssl_lib.your_texts.results import Results
+from ssl_lib.your_texts.work_folder.results import Results
 
 
 def save_workbook(desk, **sheets):

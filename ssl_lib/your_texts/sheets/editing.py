@@ -9,8 +9,9 @@ from openpyxl import load_workbook
 from ssl_lib._utils.atomic_files import Change, write_together
 from ssl_lib.io.reading import read_table
 from ssl_lib.io.table import Table
-from ssl_lib.your_texts.sheets import Kind, Proposal
-from ssl_lib.your_texts.workbook import book_bytes, put_text
+from ssl_lib.io.writing import book_bytes, put_text
+from ssl_lib.your_texts.sheets.kinds import Kind
+from ssl_lib.your_texts.sheets.reading import Proposal
 
 
 class ChangedError(ValueError):
@@ -19,7 +20,7 @@ class ChangedError(ValueError):
 
 @dataclass(frozen=True)
 class Question:
-    """It is known by its texts, since the sheet may be sorted at any time."""
+    """A row of a sheet. It is known by its texts, since the sheet may be sorted at any time."""
 
     kind: Kind
     path: Path
@@ -32,9 +33,10 @@ class Question:
     def change(self, old: str, new: str) -> None:
         """Replace the answer `old`, and nothing else in the workbook."""
         content, table = self.path.read_bytes(), _read(self.kind, self.path)
-        row = int(self._place(table, old).split()[1])
+        row = int(self._place(table, old).removeprefix("row "))
+        column = table.column(self.kind.answer_column, "column") + 1
         book = load_workbook(io.BytesIO(content))
-        put_text(book[table.sheet].cell(row, table.column(self.kind.answer, "column") + 1), new)
+        put_text(book[table.sheet].cell(row, column), new)
         write_together([Change(self.path, content, book_bytes(book))])
 
     def _place(self, table: Table, answer: str) -> str:
@@ -53,14 +55,14 @@ def open_questions(kind: Kind, path: Path) -> list[Question]:
 
 
 def _read(kind: Kind, path: Path) -> Table:
-    return read_table(path, f"text{kind.sides[0]}")
+    return read_table(path, kind.text_columns[0])
 
 
 def _rows(kind: Kind, table: Table) -> list[tuple[str, str, Question]]:
     """Each row's place, answer and question."""
-    answer = table.column(kind.answer, "column")
-    sides = [table.column(f"text{side}", "column") for side in kind.sides]
+    answer = table.column(kind.answer_column, "column")
+    texts = [table.column(name, "column") for name in kind.text_columns]
     return [
-        (place, row[answer].strip(), Question(kind, table.path, tuple(row[s] for s in sides)))
+        (place, row[answer].strip(), Question(kind, table.path, tuple(row[i] for i in texts)))
         for row, place in zip(table.rows, table.places, strict=True)
     ]

@@ -1,4 +1,4 @@
-"""What calamine does not report of a sheet: how it shows its values, and a few of them."""
+"""What calamine does not report of a sheet: number formats, hidden columns, some values."""
 
 import io
 import posixpath

@@ -5,12 +5,12 @@ import openpyxl
 import pytest
 
 from ssl_lib import read_texts
-from ssl_lib.your_texts.extended import extended
+from ssl_lib.your_texts.result_table import result_table
 
 
 def returned(path, form="xlsx"):
     corpus = read_texts(path)
-    content = extended(corpus, {"new": [text.upper() for text in corpus.texts]}, form)
+    content = result_table(corpus, {"new": [text.upper() for text in corpus.texts]}, form)
     if form == "csv":
         return content.decode("utf-8-sig").splitlines()
     return openpyxl.load_workbook(io.BytesIO(content)).active

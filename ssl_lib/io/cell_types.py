@@ -71,7 +71,7 @@ def _plain_decimals(numbers: list[re.Match[str]], separator: str) -> bool:
 
 
 def _dates(cells: set[str]) -> dict[str, Typed]:
-    """Nothing, unless just one order of day and month fits them all."""
+    """The dates, if just one order of day and month fits them all."""
     readings = [dates for day in _DAYS if (dates := _read_dates(cells, day))]
     return readings[0] if len(readings) == 1 else {}
 

@@ -1,4 +1,4 @@
-"""Writing tables in which a text stays a text."""
+"""Writing tables as xlsx or CSV, so that no spreadsheet takes a text for a formula."""
 
 import csv
 import io
@@ -40,7 +40,7 @@ def put_text(cell: Any, text: str) -> None:
 
 def pieces(text: str) -> list[str]:
     """The text, in as many parts as it takes cells. A spreadsheet counts an emoji as two."""
-    if len(text) * 7 <= CELL:
+    if len(text) * len("_x0000_") <= CELL:  # it fits even if every character is escaped
         return [text]
     parts = []
     while text:
@@ -59,21 +59,31 @@ def table_bytes(
     if form == "csv":
         return _csv_bytes(columns, rows)
     body = [list(row) for row in rows]
-    spill: dict[tuple[int, int], int] = {}
-    for row in body:  # what one cell cannot hold goes on in further columns, at the far right
-        for column, cell in enumerate(row[: len(columns)]):
-            if type(cell) is str and len(parts := pieces(cell)) > 1:
-                row[column] = parts[0]
-                for number, part in enumerate(parts[1:], 2):
-                    place = spill.setdefault((column, number), len(columns) + len(spill))
-                    row += [None] * (place + 1 - len(row))
-                    row[place] = part
+    spill = _spill_long_cells(body, len(columns))
     names = [*columns, *(f"{columns[column]} (part {number})" for column, number in spill)]
     hidden = {*hidden, *(place for (column, _), place in spill.items() if column in hidden)}
     book, page = _begin(((name, 18) for name in names), hidden)
     for row in progress(body, "Writing"):
         page.append([_cell(page, value) for value in row])
     return book_bytes(book)
+
+
+def _spill_long_cells(rows: list[list[Any]], width: int) -> dict[tuple[int, int], int]:
+    """Continue what one cell cannot hold in further columns, at the far right.
+
+    The result gives the place of each such column, by the original column and the part's number.
+    """
+    spill: dict[tuple[int, int], int] = {}
+    for row in rows:
+        for column, cell in enumerate(row[:width]):
+            if type(cell) is not str:
+                continue
+            row[column], *further = pieces(cell)
+            for number, part in enumerate(further, 2):
+                place = spill.setdefault((column, number), width + len(spill))
+                row += [None] * (place + 1 - len(row))
+                row[place] = part
+    return spill
 
 
 def _csv_bytes(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
@@ -135,8 +145,10 @@ def _cell(page: Any, value: Any) -> Any:
         if isinstance(value, ErrorCell):
             cell.data_type = "e" if value.value in ERROR_CODES else "s"
         return cell
-    if not isinstance(value, str) or not value:
-        return None if value == "" else value
+    if value == "":
+        return None
+    if not isinstance(value, str):
+        return value
     if value[0].isalnum():
         return escape(value)  # no formula or error, and quicker without a cell of its own
     cell = WriteOnlyCell(page)
