@@ -67,8 +67,9 @@ import ssl_lib
 from ssl_book.samples import single_label_part
 from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
-from ssl_lib.your_texts.audit import judge, lottery, unseen_share
-from ssl_lib.your_texts.inference import Labeller
+from ssl_lib.classification.audit import good_turing
+from ssl_lib.your_texts.label.audit import audit_order, judge
+from ssl_lib.your_texts.label.classifier import Labeller
 
 settings = AuditSettings.from_notebook(globals())
 
@@ -85,7 +86,7 @@ def audits(truth, given, inferred, rng):
     for size in settings.audit_sizes if rest else ():
         found = []
         for salt in rng.integers(2**31, size=settings.n_audits):
-            order = lottery([f"{salt} {d}" for d in range(len(truth))])
+            order = audit_order([f"{salt} {d}" for d in range(len(truth))])
             checked = {d: truth[d] for d in [d for d in order if d not in given][:size]}
             audit = judge(order, checked, given, inferred)
             held = [i.low <= sizes[label,] <= i.high for label, i in audit.sizes.items()]
@@ -116,8 +117,8 @@ def flags(texts, truth, new, budget, rng):
     graph = ssl_lib.build_graph(X)
     picks = ssl_lib.suggest_labels(X, budget, graph=graph).tolist()
     labeller = Labeller(X, graph, {d: truth[old[d]] for d in picks})
-    fresh = labeller.infer(encoder.transform([texts[d] for d in np.flatnonzero(new)]))
-    unlike = pd.Series(labeller.unlike(labeller.infer(), fresh))
+    fresh = labeller.predict(encoder.transform([texts[d] for d in np.flatnonzero(new)]))
+    unlike = pd.Series(labeller.unlike_examples(labeller.predict(), fresh))
     rates = unlike.groupby([truth[d] in late for d in np.flatnonzero(new)]).mean()
     yield "new classes flagged", rates.get(True, np.nan)
     yield "old classes flagged", rates.get(False, np.nan)
@@ -135,10 +136,10 @@ def trial(corpus, texts, classes, number):
         given |= {d: truth[d] for d in picks.tolist()}
         labeller = Labeller(X, graph, given)
         y, seen = labeller.y, set(given.values())
-        measures = [("unseen, estimated", unseen_share(list(given.values())))]
+        measures = [("unseen, estimated", good_turing(list(given.values())))]
         measures += [("unseen, true", np.mean([labels not in seen for labels in truth]))]
         if round_number in (1, settings.rounds):
-            measures += audits(truth, given, labeller.infer().labels, rng)
+            measures += audits(truth, given, labeller.predict().labels, rng)
         if round_number == settings.rounds and len(seen) > 1:
             measures += planted(X, graph, given, rng)
             measures += flags(texts, everyone, np.arange(len(drawn)) >= n, len(given), rng)
