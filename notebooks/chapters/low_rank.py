@@ -162,33 +162,55 @@ print(f"objective {np.sum(V * (L_bar @ V)):.5f}, dual bound {bound:.5f}")
 #
 # ## Getting unstuck
 #
-# Suppose that $\Omega$ has a negative eigenvalue, with eigenvector $u$. Adding $t u$ to $V$ as a
-# new column adds $t^2 uu^\top$ to $K$. The links' forces charge for their part of that, and scaling
-# row $i$ back to length 1 takes away $t^2 u_i^2$ times the diagonal's $\eta_i$. In all, for a small
-# $t$, $J$ changes by $t^2 u^\top \Omega u < 0$. A failed proof thus points the way downhill. Here
-# we give 60 of the sample's texts 15 cannot-links, start in a plane, and add columns until the
-# proof succeeds.  %% xts = ssl_lib.load_sample().texts[:60] 0 =
-# ssl_lib.cosine_similarity(ssl_lib.tfidf(ssl_lib.tokenize(texts))[0]) 0 = normalised_laplacian(S60)
-# nks, zeros = np.arange(30).reshape(15, 2), np.zeros(15)  ctor, history = rng.normal(size=(60, 2)),
-# [] ile True:   factor, forces = solve(L60, links, zeros, factor)   bound, values, vectors =
-# certificate(L60, links, zeros, factor, forces)   history.append((factor.shape[1], np.sum(factor *
-# (L60 @ factor)), bound, values))   if values[0] > -1e-5:       break   factor =
-# np.column_stack([factor, 0.3 * vectors[:, 0]])  oved = ssl_lib.learn_kernel(S60, [], links,
-# link_neighbors=0) sert_allclose(history[-1][1], proved.objective, atol=1e-3)  %%
-# tags=["hide-input"] nks, objectives, bounds, spectra = zip(*history, strict=True) gure, (left,
-# right) = subplots(1, 2, height=2.9) ft.plot(ranks, objectives, "o-", label="objective")
-# ft.plot(ranks, bounds, "s-", label="dual bound") ft.set(xlabel="columns of V", xticks=ranks,
-# ylabel="value") ft.legend() r rank, spectrum, color in zip(ranks, spectra, COLORS[2:],
-# strict=False):   right.plot(range(1, 9), spectrum[:8], ".-", color=color, label=f"{rank} columns")
-# ght.axhline(0, color=GREY, linewidth=0.8) ght.set(xlabel="the least eigenvalues of Ω, in order",
-# ylabel="eigenvalue") ght.legend() ow(   figure,   "The objective and its dual bound, as columns
-# are added. They meet when Ω has no "   "negative eigenvalue left. Ω always has a zero eigenvalue
-# for each column that V uses.",   %% [markdown] `learn_kernel` works in this way, with three
-# refinements. It takes Newton steps, which use second derivatives too. It raises $\rho$ when the
-# misses shrink too slowly. And it merges must-linked documents into one row beforehand: $k_{ij} =
-# 1$ is the extreme of what unit vectors can do, so only an ever larger force could reach it. It
-# returns the `gap`, and the largest miss as `violation`. {doc}`speed` races it against a general
-# solver.
+# Suppose that $\Omega$ has a negative eigenvalue, with eigenvector $u$. Adding $t u$ to
+# $V$ as a new column adds $t^2 uu^\top$ to $K$. The links' forces charge for their part of that,
+# and scaling row $i$ back to length 1 takes away $t^2 u_i^2$ times the diagonal's $\eta_i$. In all,
+# for a small $t$, $J$ changes by $t^2 u^\top \Omega u < 0$. A failed proof thus points the way
+# downhill. Here we give 60 of the sample's texts 15 cannot-links, start in a plane, and add columns
+# until the proof succeeds.
+
+# %%
+texts = ssl_lib.load_sample().texts[:60]
+S60 = ssl_lib.cosine_similarity(ssl_lib.tfidf(ssl_lib.tokenize(texts))[0])
+L60 = normalised_laplacian(S60)
+links, zeros = np.arange(30).reshape(15, 2), np.zeros(15)
+
+factor, history = rng.normal(size=(60, 2)), []
+while True:
+    factor, forces = solve(L60, links, zeros, factor)
+    bound, values, vectors = certificate(L60, links, zeros, factor, forces)
+    history.append((factor.shape[1], np.sum(factor * (L60 @ factor)), bound, values))
+    if values[0] > -1e-5:
+        break
+    factor = np.column_stack([factor, 0.3 * vectors[:, 0]])
+
+proved = ssl_lib.learn_kernel(S60, [], links, link_neighbors=0)
+assert_allclose(history[-1][1], proved.objective, atol=1e-3)
+
+# %% tags=["hide-input"]
+ranks, objectives, bounds, spectra = zip(*history, strict=True)
+figure, (left, right) = subplots(1, 2, height=2.9)
+left.plot(ranks, objectives, "o-", label="objective")
+left.plot(ranks, bounds, "s-", label="dual bound")
+left.set(xlabel="columns of V", xticks=ranks, ylabel="value")
+left.legend()
+for rank, spectrum, color in zip(ranks, spectra, COLORS[2:], strict=False):
+    right.plot(range(1, 9), spectrum[:8], ".-", color=color, label=f"{rank} columns")
+right.axhline(0, color=GREY, linewidth=0.8)
+right.set(xlabel="the least eigenvalues of Ω, in order", ylabel="eigenvalue")
+right.legend()
+show(
+    figure,
+    "The objective and its dual bound, as columns are added. They meet when Ω has no "
+    "negative eigenvalue left. Ω always has a zero eigenvalue for each column that V uses.",
+)
+
+# %% [markdown]
+# `learn_kernel` works in this way, with three refinements. It takes Newton steps, which use second
+# derivatives too. It raises $\rho$ when the misses shrink too slowly. And it merges must-linked
+# documents into one row beforehand: $k_{ij} = 1$ is the extreme of what unit vectors can do, so
+# only an ever larger force could reach it. It returns the `gap`, and the largest miss as
+# `violation`. {doc}`speed` races it against a general solver.
 #
 # ## When there is no answer
 #
