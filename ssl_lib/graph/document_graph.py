@@ -10,8 +10,9 @@ from scipy import sparse
 
 from ssl_lib._utils.linalg import blocks, unit_length
 from ssl_lib._utils.validation import Floats, Ints, Matrix, check_matrix, dense
+from ssl_lib.graph.blend import BlendLSA, embedding_columns, fit_blend_lsa, split
 from ssl_lib.graph.feature_propagation import PropagatedFeatures, propagate_features
-from ssl_lib.graph.lsa import LSA, fit_lsa
+from ssl_lib.graph.lsa import LSA, centred, fit_lsa
 from ssl_lib.graph.neighbors import Index, index
 from ssl_lib.graph.top_k import strongest
 
@@ -20,17 +21,22 @@ WIDER = 3  # times as many neighbours for clustering as for smoothing
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """Three unit vectors for each document.
+    """Unit vectors for each document.
 
     `X` is the document as given, `Z` its LSA vector, and `H` that after feature propagation.
     `familiar` is the share of its squared length that lies in columns that documents share,
     relative to the median document's, and at most 1.
+
+    `words` and `embeddings` are the two halves of `X`. The embeddings are dense, and centred on the
+    corpus's mean. A half that `X` lacks has no columns.
     """
 
     X: Matrix
     Z: Floats
     H: Floats
     familiar: Floats
+    words: Matrix
+    embeddings: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +55,10 @@ class Graph:
     neighbors: sparse.csr_array
     _keys: dict[bytes, int]
     _index: Index
-    _lsa: LSA
+    _lsa: LSA | BlendLSA
     _features: PropagatedFeatures
+    _embedding_columns: slice
+    _mean_embedding: Floats
 
     @property
     def first_rows(self) -> Ints:
@@ -79,9 +87,16 @@ class Graph:
     def place(self, X: Matrix) -> Points:
         """New documents, each smoothed by one step into the graph. The graph does not change."""
         X = self._like_mine(X)
-        Z, familiar = self._lsa.transform(X)
-        H = self._features.extend(Z, self._index.search(self.n_neighbors, X))
-        return Points(X, Z, unit_length(H), familiar)
+        halves = split(X, self._embedding_columns)
+        if isinstance(self._lsa, BlendLSA):
+            Z, familiar = self._lsa.transform(halves)
+            neighbors = self._index.search(self.n_neighbors, Z)
+        else:
+            Z, familiar = self._lsa.transform(X)
+            neighbors = self._index.search(self.n_neighbors, X)
+        H = unit_length(self._features.extend(Z, neighbors))
+        embeddings = centred(halves.embeddings, self._mean_embedding)
+        return Points(X, Z, H, familiar, halves.words, embeddings)
 
     def _like_mine(self, X: Matrix) -> Matrix:
         return _unit_rows(X, sparse.issparse(self.points.X))
@@ -95,6 +110,8 @@ def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Gr
     A document is smoothed over log2(n) neighbours. Time and memory grow about as n, since a large
     corpus's neighbours are approximate: see `knn_graph`, which also explains `exact`.
     `smoothing` is the share of a document's vector that comes from its neighbours; 0 is none.
+    If X is a blend of words and embeddings, the two are reduced separately, and a document's
+    neighbours are those of its reduced vector.
 
     Three attributes of the result are promised. `node` holds each row's node: copies share one,
     and an empty row has -1. `first_rows` holds the first row of each node, and `embedding` its
@@ -108,13 +125,27 @@ def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Gr
         X = X[_first_rows(node)]
     n_neighbors = max(2, round(np.log2(len(keys))))
 
-    search_index = index(X, exact)
+    columns = embedding_columns(X)
+    halves = split(X, columns)
+    lsa, Z, familiar = fit_blend_lsa(halves) if halves.is_blend else fit_lsa(X)
+    search_index = index(Z if halves.is_blend else X, exact)
     neighbors = search_index.search(WIDER * n_neighbors)
-    lsa, Z, familiar = fit_lsa(X)
     features = propagate_features(Z, strongest(neighbors, n_neighbors), smoothing)
-    points = Points(X, Z, unit_length(features.H), familiar)
-    component = _components(X, neighbors)
-    return Graph(node, points, component, n_neighbors, neighbors, keys, search_index, lsa, features)
+    mean = halves.embeddings.mean(axis=0)
+    embeddings = centred(halves.embeddings, mean)
+    return Graph(
+        node=node,
+        points=Points(X, Z, unit_length(features.H), familiar, halves.words, embeddings),
+        component=_components(X, neighbors),
+        n_neighbors=n_neighbors,
+        neighbors=neighbors,
+        _keys=keys,
+        _index=search_index,
+        _lsa=lsa,
+        _features=features,
+        _embedding_columns=columns,
+        _mean_embedding=mean,
+    )
 
 
 def graph_for(X: Matrix, graph: Graph | None) -> Graph:

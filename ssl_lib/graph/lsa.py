@@ -26,18 +26,19 @@ class LSA:
         """For unit rows: `Z` and `familiar`, as `Points` describes them."""
         X = X[:, self.shared]
         Z = self.vectors.project(X).astype(X.dtype, copy=False)
-        return self.centred(unit_length(Z)), self.familiar(squares(X))
-
-    def centred(self, Z: Floats) -> Floats:
-        """The unit rows less the corpus's mean, at length 1. A row of zeros stays so."""
-        centred = Z - self.mean
-        centred[~Z.any(axis=1)] = 0
-        # What is left of a document that *is* the mean is rounding error, and no direction.
-        centred[squares(centred) <= 1e-8] = 0
-        return unit_length(centred)
+        return centred(unit_length(Z), self.mean), self.familiar(squares(X))
 
     def familiar(self, shares: Floats) -> Floats:
         return np.minimum(shares / self.median_share, 1)
+
+
+def centred(rows: Floats, mean: Floats) -> Floats:
+    """The unit rows less the corpus's mean, at length 1. A row of zeros stays so."""
+    offsets = rows - mean
+    offsets[~rows.any(axis=1)] = 0
+    # What is left of a document that *is* the mean is rounding error, and no direction.
+    offsets[squares(offsets) <= 1e-8] = 0
+    return unit_length(offsets)
 
 
 def fit_lsa(X: Matrix) -> tuple[LSA, Floats, Floats]:
@@ -58,4 +59,4 @@ def fit_lsa(X: Matrix) -> tuple[LSA, Floats, Floats]:
     Z = unit_length(Z.astype(X.dtype, copy=False))
     shares = squares(X)
     lsa = LSA(shared, vectors, Z.mean(axis=0), max(float(np.median(shares)), 1e-9))
-    return lsa, lsa.centred(Z), lsa.familiar(shares)
+    return lsa, centred(Z, lsa.mean), lsa.familiar(shares)

@@ -1,22 +1,16 @@
-"""Sentence embeddings, with a cache on disk."""
+"""Any sentence-transformers model, which needs PyTorch."""
 
 import hashlib
 import os
-import sqlite3
-from collections.abc import Sequence
-from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssl_lib._utils.progress import bars_disabled, progress
-
-_BATCH = 128
+from ssl_lib._utils.progress import bars_disabled
 
 
 class SentenceModel:
-    """A sentence-transformers model. The cache holds hashes and vectors, and never a text."""
+    """A sentence-transformers model."""
 
     def __init__(self, model: str | os.PathLike[str]) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -37,35 +31,6 @@ class SentenceModel:
         self.identity = identity.hexdigest()
         self.width = len(self.model.encode("a text", show_progress_bar=False))
 
-    def encode(self, texts: Sequence[str], cache: Path) -> NDArray[np.float32]:
-        """A unit row for each text. Each batch is saved at once, so an interrupted call resumes."""
-        cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-        keys = [hashlib.sha256(text.encode(errors="replace")).digest() for text in texts]
-        with closing(sqlite3.connect(cache / f"{self.identity}.sqlite", timeout=60)) as store:
-            store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-
-            def stored(key: bytes) -> tuple[bytes]:
-                return store.execute("SELECT vector FROM vectors WHERE key = ?", [key]).fetchone()
-
-            missing = {key: text for key, text in zip(keys, texts, strict=True) if not stored(key)}
-            if missing:
-                self._add(missing, store)
-            return np.array(
-                [np.frombuffer(stored(key)[0], "<f4") for key in keys], np.float32
-            ).reshape(len(keys), self.width)
-
-    def _add(self, texts: dict[bytes, str], store: sqlite3.Connection) -> None:
-        """Encode these texts, and store each vector under its text's key."""
-        keys = sorted(texts, key=lambda key: len(texts[key]))  # less padding in a batch
-        with progress(None, "Encoding", len(keys), at_once=True) as bar:
-            for start in range(0, len(keys), _BATCH):
-                batch = keys[start : start + _BATCH]
-                vectors = self.model.encode(
-                    [texts[key] for key in batch],
-                    normalize_embeddings=True,
-                    show_progress_bar=False,
-                )
-                rows = zip(batch, map(bytes, vectors.astype("<f4")), strict=True)
-                store.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
-                store.commit()
-                bar.update(len(batch))
+    def embed(self, texts: list[str]) -> NDArray[np.float32]:
+        """A unit row for each text."""
+        return self.model.encode(texts, normalize_embeddings=True, show_progress_bar=False)

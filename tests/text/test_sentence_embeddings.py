@@ -10,6 +10,7 @@ import pytest
 # A stand-in for the model, with the real one's habit of drawing a bar unless told not to.
 PROGRAM = """
 import sys, types, pathlib, numpy, tqdm, huggingface_hub.utils
+from ssl_lib.text.embedding_cache import cached_embeddings
 from ssl_lib.text.sentence_embeddings import SentenceModel
 
 class Model:
@@ -22,7 +23,7 @@ class Model:
         return numpy.ones(2 if isinstance(texts, str) else (len(texts), 2))
 
 sys.modules["sentence_transformers"] = types.SimpleNamespace(SentenceTransformer=Model)
-SentenceModel("name").encode(["wheat", "oil"], pathlib.Path(sys.argv[1]))
+cached_embeddings(SentenceModel("name"), ["wheat", "oil"], pathlib.Path(sys.argv[1]))
 """
 
 
