@@ -1,7 +1,7 @@
 format: jb-book
 root: book/chapters/introduction
 parts:
-  - caption: I. Spreading labels (paper A)
+  - caption: I. Label propagation (paper A)
     numbered: 1
     chapters:
       - file: book/chapters/vectors

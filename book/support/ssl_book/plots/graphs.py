@@ -55,7 +55,7 @@ def draw_matrix(
 
 
 def draw_arrows(ax: Axes, factor: Floats, title: str) -> None:
-    """A factor's rows in its two main directions, numbered, with row 0 to the right."""
+    """A factor's rows on its two principal axes, numbered, with row 0 to the right."""
     plane = factor @ np.linalg.svd(factor, full_matrices=False)[2][:2].T
     points = plane @ np.array([1, 1j])[: plane.shape[1]]
     points = points * np.exp(-1j * np.angle(points[0]))
