@@ -72,19 +72,22 @@ show_table(bits.mask(np.eye(5, dtype=bool)))
 # **First, test the clusters.** If two clusters are really one class, every document may be sure and
 # still be wrong. So we first ask whether each anchor differs from that of the nearest cluster.
 #
-# **The chance of "same".** For each document and anchor, $p_{ij}$ comes from two sources: 0.6 from
-# the consensus of {doc}`clustering`, and 0.4 from its separate runs. The runs add the doubt about
-# whole regions, which go with one cluster in some runs and with another in others.
+# **Uncertainty.** To ask where the bits are most is called *uncertainty sampling*. For each document
+# and anchor, $p_{ij}$ comes from two sources: 0.6 from the consensus of {doc}`clustering`, and 0.4
+# (`committee_weight`) from its separate runs. The runs add the doubt about whole regions, which go
+# with one cluster in some runs and with another in others. To ask where several models disagree is
+# called *query by committee*.
 #
-# **Reach.** An answer spreads, so it is worth more among other doubtful documents. Let a document's
-# *doubt* be its most bits against any anchor, and $g_i$ the size of its must-linked group. Then
+# **Density.** An answer spreads, so it is worth more among other doubtful documents. Let a
+# document's *doubt* be its most bits against any anchor, and $g_i$ the size of its must-linked
+# group. Then, with the `density_power` 0.35,
 #
 # $$
 # \text{worth}_{ij} = \text{bits}_{ij} \Big(g_i \sum_{j'} w_{ij'} \, \text{doubt}_{j'}\Big)^{0.35} .
 # $$
 #
-# **Variety.** Questions in one batch cannot learn from each other. After choosing a document $i$,
-# we multiply the worth of each $j$ by $1 - 0.9 \max(h_i \cdot h_j, 0)^2$.
+# **Diversity.** Questions in one batch cannot learn from each other. After choosing a document $i$,
+# we multiply the worth of each $j$ by $1 - 0.9 \max(h_i \cdot h_j, 0)^2$, where 0.9 is `diversity`.
 #
 # **Nothing that follows.** Must-links join documents into groups, and a cannot-link between two
 # members parts their whole groups. No pair is offered within a group or between parted groups.

@@ -30,75 +30,73 @@ from ssl_book.claims import estimate
 from ssl_book.pages import results
 from ssl_book.plots import COLORS, draw_intervals, say, show, show_table, subplots
 from ssl_book.toys import HEADLINES
-from ssl_lib.clustering.belief_propagation import Messages, gather
-from ssl_lib.clustering.mean_field import Recipe, Votes
-from ssl_lib.graph.laplacian import normalized_similarity
 
 # %% [markdown]
-# ## From arrows to votes
+# ## Mean-field updates
 #
-# Paper B lets each document's arrow point anywhere. If we want $C$ clusters, we can allow only $C$
+# Paper B lets each document's vector point anywhere. If we want $C$ clusters, we can allow only $C$
 # directions, one axis for each. Then $k_{ij}$ is 1 when two documents share a cluster and 0
 # otherwise, and maximising $A \bullet K$ is seeking the partition that keeps most similarity $A$
 # inside its clusters.
 #
 # There are too many partitions to try. So we hold a *belief* for each document: $q_{ic}$, the
-# chance that it is in cluster $c$. If the other documents follow their beliefs, the similarity that
+# probability that it is in cluster $c$. If the other documents follow their beliefs, the similarity that
 # document $i$ can expect from joining cluster $c$ is
 #
 # $$
-# \text{votes}_{ic} = \sum_{j \ne i} a_{ij} \, q_{jc} .
+# f_{ic} = \sum_{j \ne i} a_{ij} \, q_{jc} .
 # $$
 #
-# It renews its belief by a softmax of these votes, and so does every other document, again and
-# again. This is the *mean-field* method.
+# This is its *field*. It renews its belief by a softmax of the field, and so does every other
+# document, again and again. These are *mean-field updates*.
 #
-# **The similarity** has two parts. The *near* part is a normalised neighbour graph, with
-# $3 \log_2 n$ neighbours. The *far* part is $h_i \cdot h_j$, from the smoothed vectors of
+# **The similarity** has two parts. The *local* part is a normalised neighbour graph, with
+# $3 \log_2 n$ neighbours. The *global* part is $h_i \cdot h_j$, from the smoothed vectors of
 # {doc}`choosing`. Those are centred, so unlike documents repel, which is the mend of the last
-# chapter. The far part is scaled to 0.3 of the near part's size.
+# chapter. The global part is scaled to 0.3 of the local part's size (`global_weight`).
 #
-# **The balance.** A large cluster collects more votes merely by being large. Dividing by its size
+# **The balance.** A large cluster has a stronger field merely by being large. Dividing by its size
 # would cure that, but would push all clusters toward one size. We go part of the way, and divide by
-# its size to the power 0.4.
+# its size to the power 0.4 (`balance`).
 #
-# **The scale.** Votes have no natural unit. We take each document's mean vote away, and scale the
+# **The scale.** The field has no natural unit. We take each document's mean away, and scale the
 # rest so that a typical document's best cluster gets $2(1 + \ln C)$. It grows with $C$ because the
-# best cluster has more rivals. The result is the score $f_{ic}$, which we call the *field*.
+# best cluster has more rivals.
 
 # %%
 X = ssl_lib.TextEncoder().fit_transform(HEADLINES)
 graph = ssl_lib.build_graph(X)
 H = graph.points.H
 
-near = normalized_similarity(graph.neighbors + graph.neighbors.T).toarray()
-far = H @ H.T * (1 - np.eye(6))
-A = near + 0.3 * far * np.linalg.norm(near) / np.linalg.norm(far)
+W = (graph.neighbors + graph.neighbors.T).toarray()
+local = W / np.sqrt(np.outer(W.sum(axis=1), W.sum(axis=1)))
+everyone = H @ H.T * (1 - np.eye(6))
+A = local + 0.3 * everyone * np.linalg.norm(local) / np.linalg.norm(everyone)
 
 
 def field(Q):
-    votes = A @ Q / (Q.mean(axis=0) + 0.001) ** 0.4
-    votes -= votes.mean(axis=1, keepdims=True)
-    return votes * 2 * (1 + np.log(Q.shape[1])) / votes.max(axis=1).mean()
+    f = A @ Q / (Q.mean(axis=0) + 0.001) ** 0.4
+    f -= f.mean(axis=1, keepdims=True)
+    return f * 2 * (1 + np.log(Q.shape[1])) / f.max(axis=1).mean()
 
 
 Q = np.full((6, 2), 0.5)
 Q[0] = 0.6, 0.4  # only headline 0 has a leaning
 steps = [Q]
-for _ in range(4):
+for _ in range(30):
     steps.append(0.3 * steps[-1] + 0.7 * softmax(field(steps[-1]), axis=1))
 
-none = np.empty((0, 2), dtype=int)
-theirs = Votes(graph, gather(graph.node, none, none, 0), Recipe())
-assert_allclose(theirs(steps[2][:, :, None])[:, :, 0], field(steps[2]), atol=0.01)
+model = ssl_lib.ConstrainedClustering(2).fit(X)
+assert_allclose(model.confidence_, steps[-1].max(axis=1), atol=1e-4)
 
 # %% tags=["hide-input"]
-beliefs = pd.DataFrame([Q[:, 0] for Q in steps], columns=HEADLINES).T
+beliefs = pd.DataFrame([Q[:, 0] for Q in steps[:5]], columns=HEADLINES).T
 show_table(beliefs.rename_axis(columns="belief in the first cluster, at step"))
 
 # %% [markdown]
-# Headline 0 has no vote on itself, so at first it wavers; then the neighbours that it won bring it
-# back. Each step keeps 0.3 of the old belief, or two neighbours could swap clusters for ever.
+# Headline 0 has no pull on itself, so at first it wavers; then the neighbours that it won bring it
+# back. Each step keeps 0.3 of the old belief, or two neighbours could swap clusters for ever. Where
+# the beliefs come to rest, they are the estimator's `confidence_`.
 #
 # ## What a link says
 #
@@ -115,40 +113,59 @@ show_table(beliefs.rename_axis(columns="belief in the first cluster, at step"))
 # $i$, or $i$ would hear its own echo.
 #
 # This is *belief propagation*. If the links form no cycle, it is exact. Here are three documents in
-# a chain, checked against a sum over all their partitions.
+# a chain: 0 and 1 are said to be the same, and 1 and 2 to differ. Messages pass from the two ends
+# to the middle, and back. We check the beliefs against a sum over all the partitions.
 
 # %%
 f = np.array([[2.0, 0], [0, 0.5], [0, 0.2]])  # 0 leans one way; 1 and 2 the other
-must, cannot, epsilon = np.array([(0, 1)]), np.array([(1, 2)]), 0.1
+epsilon = 0.1
+
+
+def log_message(logits, same):
+    q = softmax(logits) if same else 1 - softmax(logits)
+    return np.log((1 - epsilon) * q + epsilon * (1 - q))
+
+
+from_0, from_2 = log_message(f[0], same=True), log_message(f[2], same=False)
+to_0 = log_message(f[1] + from_2, same=True)  # without from_0: no echo
+to_2 = log_message(f[1] + from_0, same=False)
+believed = softmax(f + np.array([to_0, from_0 + from_2, to_2]), axis=1)
 
 exact = np.zeros((3, 2))
 for clusters in product(range(2), repeat=3):
     agrees = np.array([clusters[0] == clusters[1], clusters[1] != clusters[2]])
-    chance = (
-        np.exp(f[range(3), clusters].sum())
-        * np.where(agrees, 1 - epsilon, epsilon).prod()
-    )
-    exact[range(3), clusters] += chance
+    prior = np.exp(f[range(3), clusters].sum())
+    exact[range(3), clusters] += prior * np.where(agrees, 1 - epsilon, epsilon).prod()
 exact /= exact.sum(axis=1, keepdims=True)
 
-messages = Messages(gather(np.arange(3), must, cannot, epsilon), 2, 1)
-assert_allclose(
-    softmax(messages(f[:, :, None], sweeps=20)[:, :, 0], axis=1), exact, atol=1e-5
-)
-print(
-    "Belief in the first cluster, before:",
-    softmax(f, axis=1)[:, 0].round(2),
-    "after:",
-    exact[:, 0].round(2),
-)
+assert_allclose(believed, exact)
+print("Belief in the first cluster, before:", softmax(f, axis=1)[:, 0].round(2))
+print("And after:", believed[:, 0].round(2))
 
 # %% [markdown]
 # With $\epsilon = 0$, must-linked documents are first merged into one, whose field is the sum of
 # theirs.
 #
+# Now put the two ideas together, on the headlines. A person says that headlines 0 and 3 are the
+# same. Each update passes the field through that link, and again we arrive where the estimator
+# does, if we switch off its one further step, which comes next.
+
+# %%
+Q = steps[-1]
+for _ in range(30):
+    logits = field(Q)
+    messages = log_message(logits[3], same=True), log_message(logits[0], same=True)
+    logits[[0, 3]] += messages
+    Q = 0.3 * Q + 0.7 * softmax(logits, axis=1)
+
+model = ssl_lib.ConstrainedClustering(2, error_rate=epsilon, link_spread=0)
+model.fit(X, must_link=[(0, 3)])
+assert_allclose(model.confidence_, Q.max(axis=1), atol=2e-3)
+
+# %% [markdown]
 # ## Making the neighbours follow
 #
-# A linked document's new belief reaches its neighbours through its votes, but it is one voter among
+# A linked document's new belief reaches its neighbours through their fields, but it is one among
 # dozens. Paper B's idea was that the neighbours should follow, and it ordered them to. We do so
 # only as far as the link was *news*.
 #
@@ -177,8 +194,8 @@ print(
 # \gamma \sum_{i \text{ linked}} (h_j \cdot h_i) \, r_{ic}, \qquad \gamma = 2 .
 # $$
 #
-# Each surprise spreads to the documents like the surprised one. A link that confirms what we were
-# sure of has $r$ near 0, and disturbs nothing.
+# Each surprise spreads to the documents like the surprised one, and $\gamma$ is `link_spread`. A
+# link that confirms what we were sure of has $r$ near 0, and disturbs nothing.
 #
 # We can check the surprise on the three documents above, by nudging the first one's field.
 
@@ -198,15 +215,16 @@ assert_allclose(slope, exact[0, 0] - softmax(f[0])[0], atol=1e-5)
 # %% [markdown]
 # ## Many runs, one answer
 #
-# The votes settle near where they start. So we make 24 runs at once, or as few as 4 on a large
-# problem. Half start from k-means on $H$. The other half cut the documents into $2C$ pieces and
-# join the nearest, which can give clusters of very different sizes.
+# The beliefs settle near where they start. So we make 24 runs at once (`n_init`), or as few as 4 on
+# a large problem. Half start from k-means on $H$. The other half cut the documents into $2C$ pieces
+# and join the nearest by average linkage (`agglomerative_starts`), which can give clusters of very
+# different sizes.
 #
-# The links then judge the runs. A run's weight is the likelihood that its votes give to the
-# answers, to the power 0.3, since runs are surer than they should be. We put the runs' beliefs side
-# by side, scaled by the roots of those weights, so that the dot product of two rows is the chance
-# that the two documents share a cluster. That is a learned kernel again. k-means on those rows
-# gives the *consensus*, and a few more steps of voting settle it.
+# The links then judge the runs. A run's weight is the likelihood that its field gives to the
+# answers, to the power 0.3 (`likelihood_power`), since runs are surer than they should be. We put
+# the runs' beliefs side by side, scaled by the roots of those weights, so that the dot product of
+# two rows is the probability that the two documents share a cluster. That is a learned kernel
+# again. k-means on those rows gives the *consensus*, and a few more updates settle it.
 #
 # An earlier result, given as `start`, gets a run of its own, with seven times the weight of all the
 # others before the links judge. So the clusters stay familiar from one batch of answers to the
@@ -267,7 +285,7 @@ print("Overruled:", doubting.overruled_.tolist())
 # %% [markdown]
 # ## What each part is worth
 #
-# We change one part at a time, on samples of the training parts: five classes of equal size, of
+# We change one keyword at a time, on samples of the training parts: five classes of equal size, of
 # halving sizes, and cut to 30 words a text. The constants were chosen on other samples of these
 # same parts, so this shows why the parts are there, and {doc}`answers` is the test.
 
@@ -289,28 +307,26 @@ for ax, (kind, title) in zip(axes, kinds.items(), strict=True):
     )
     change = scores.reindex(columns=variants).sub(scores["the default"], axis=0)
     uneven = change.index.get_level_values("shape") == "uneven"
-    for name, part, shift, color in zip(
-        ["equal sizes", "uneven sizes"],
-        [~uneven, uneven],
-        [-0.15, 0.15],
-        COLORS,
-        strict=False,
+    parts = {"equal sizes": ~uneven, "uneven sizes": uneven}
+    for (name, part), shift, color in zip(
+        parts.items(), [-0.15, 0.15], COLORS, strict=False
     ):
-        if part.any():
-            draw_intervals(
-                ax,
-                {v: estimate(change.loc[part, v]) for v in variants},
-                shift=shift,
-                color=color,
-                label=name,
-            )
-    ax.set(title=f"{title}: {scores['the default'].mean():.3f}", xlabel="change in NMI")
+        draw_intervals(
+            ax,
+            {v: estimate(change.loc[part, v]) for v in variants},
+            shift=shift,
+            color=color,
+            label=name,
+        )
+    mean = scores["the default"].mean()
+    ax.set(title=f"{title}: {mean:.3f}", xlabel="change in NMI")
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 show(
     figure,
     "The change in NMI when one part is changed, with 95% intervals. Each title "
     "gives the default's mean. A part earns its place where its row lies to the left "
-    "of the line. The chosen questions are the default's own, which favours it in the last panel.",
+    "of the line. "
+    "The chosen questions are the default's own, which favours it in the last panel.",
 )
 
 # %% [markdown]
@@ -358,8 +374,8 @@ show_table(cells[order].rename_axis([None, None]).rename_axis(columns=None))
 # **The links must be about something in the texts.** If the person groups by a feature that the
 # words do not show, the links are honoured, and the other documents learn nothing.
 #
-# **`confidence_` ranks documents, and is no probability.** Voters that agree with each other grow
-# too sure.
+# **`confidence_` ranks documents, and is no probability.** Neighbours that agree with each other
+# grow too sure.
 #
 # ## Exercises
 #

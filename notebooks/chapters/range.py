@@ -142,7 +142,7 @@ show(
 # %% [markdown]
 # ## The number of neighbours
 #
-# By default a document has $3 \log_2 n$ neighbours that vote on it: 27, among 500 documents. Here
+# By default a document has $3 \log_2 n$ neighbours in its field: 27, among 500 documents. Here
 # is the change in NMI with other numbers, on the even samples with random links.
 
 # %% tags=["hide-input"]

@@ -9,9 +9,9 @@
 # %% [markdown]
 # # What each part of the default clustering is worth
 #
-# On samples of the corpora's training parts, one part of the method is changed at a time. Then the
-# method stays, and the way of choosing questions changes. The table has a row for each corpus,
-# shape, seed, variant and kind of links.
+# On samples of the corpora's training parts, one keyword of `ConstrainedClustering` is changed at
+# a time. Then the clustering stays, and the way of choosing questions changes. The table has a row
+# for each corpus, shape, seed, variant and kind of links.
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "reuters", "banking77"]  # only their training parts are read
@@ -43,11 +43,16 @@ experiment = Experiment(
     PairsAblationSettings,
     key=KEY,
     tolerance={"nmi": 0.06},
-    quick={"corpora": ["sample"], "n_seeds": 2, "shapes": ["even"], "n_links": 10},
+    quick={
+        "corpora": ["sample"],
+        "n_seeds": 2,
+        "shapes": ["even"],
+        "n_links": 10,
+        "n_asking_seeds": 1,
+    },
 )
 
 # %%
-from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -60,21 +65,27 @@ from ssl_book.pairs import Person, random_pairs
 from ssl_book.samples import shaped, single_label_part
 from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
-from ssl_lib.clustering.active_learning import cluster_rows
-from ssl_lib.clustering.belief_propagation import gather
-from ssl_lib.clustering.mean_field import Recipe
 
 settings = PairsAblationSettings.from_notebook(globals())
 
-RECIPES = {
-    "the default": Recipe(),
-    "one run": Recipe(runs=1),
-    "runs weighed equally": Recipe(selection=0),
-    "no joined starts": Recipe(joined_starts=False),
-    "no far votes": Recipe(far=0),
-    "no balance": Recipe(balance=0),
-    "full balance": Recipe(balance=1),
-    "no spreading of surprises": Recipe(spread=0),
+# Keywords of ConstrainedClustering.
+VARIANTS = {
+    "the default": {},
+    "one run": {"n_init": 1},
+    "runs weighed equally": {"likelihood_power": 0},
+    "no agglomerative starts": {"agglomerative_starts": False},
+    "no global similarity": {"global_weight": 0},
+    "no balance": {"balance": 0},
+    "full balance": {"balance": 1},
+    "no link spreading": {"link_spread": 0},
+}
+# Keywords of suggest_pairs. They are tried in larger batches, where they matter more.
+CRITERIA = {
+    "the default": {},
+    "no committee": {"committee_weight": 0},
+    "no density": {"density_power": 0},
+    "no diversity": {"diversity": 0},
+    "none of the three": {"committee_weight": 0, "density_power": 0, "diversity": 0},
 }
 
 # %% [markdown]
@@ -113,25 +124,30 @@ def other_ways(suggest, X, graph, k, rng):
 def trial(corpus, texts, truth, shape, number):
     rng = np.random.default_rng(trial_seed(settings.seed, corpus, shape, number))
     texts, truth = shaped(texts, truth, shape, rng)
-    X, k, seed = ssl_lib.TextEncoder().fit_transform(texts), truth.max() + 1, rng.integers(2**31)
-    graph, person, budget = ssl_lib.build_graph(X), Person(truth), settings.n_links
+    X = ssl_lib.TextEncoder().fit_transform(texts)
+    graph, unsmoothed = ssl_lib.build_graph(X), ssl_lib.build_graph(X, smoothing=0)
+    k, seed = truth.max() + 1, rng.integers(2**31)
+    person, budget = Person(truth), settings.n_links
 
-    def score(pairs, recipe=RECIPES["the default"], graph=graph):
-        evidence = gather(graph.node, *person.links(pairs).values(), 0)
-        labels = cluster_rows(graph, evidence, k, np.random.default_rng(seed), recipe)[0]
+    def score(pairs, graph=graph, **keywords):
+        model = ssl_lib.ConstrainedClustering(k, seed, **keywords)
+        labels = model.fit_predict(X, **person.links(pairs), graph=graph)
         return round(ssl_lib.nmi(truth, labels), 4)
 
     suggest = partial(ssl_lib.suggest_pairs, X, k, random_state=seed, graph=graph)
     random = random_pairs(len(truth), budget, rng)
     kinds = {"none": random[:0], "random": random, "chosen": person.interview(suggest, budget, 5)}
-    rough, rows = replace(graph, points=replace(graph.points, H=graph.points.Z)), []
+    rows = []
     for kind, pairs in kinds.items():
-        rows += [(name, kind, score(pairs, recipe)) for name, recipe in RECIPES.items()]
-        rows.append(("no smoothing", kind, score(pairs, graph=rough)))
+        rows += [(name, kind, score(pairs, **keywords)) for name, keywords in VARIANTS.items()]
+        rows.append(("no smoothing", kind, score(pairs, unsmoothed)))
     plain = KMeans(k, n_init=10, random_state=seed).fit_predict(graph.points.H)[graph.node]
     rows.append(("k-means on the smoothed vectors", "none", round(ssl_lib.nmi(truth, plain), 4)))
 
     if number < settings.n_asking_seeds:
+        for name, keywords in CRITERIA.items():
+            pairs = person.interview(partial(suggest, **keywords), budget, 20)
+            rows.append((name, "chosen, 20 at a time", score(pairs)))
         for name, ask, batch in other_ways(suggest, X, graph, k, rng):
             rows.append((name, "other questions", score(person.interview(ask, budget, batch))))
     return [(corpus, shape, number, *row) for row in dict.fromkeys(rows)]

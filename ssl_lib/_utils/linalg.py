@@ -1,11 +1,8 @@
 """Small pieces of arithmetic that several methods share."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy import sparse
 
-from ssl_lib._utils.threads import in_threads
 from ssl_lib._utils.validation import Floats, Matrix
 
 LARGE = 8000  # documents; below this, numba takes longer to load than it saves
@@ -62,35 +59,3 @@ def product(A: Matrix, B: Floats, repeats: int = 1) -> Floats:
     from ssl_lib._utils.sparse_product import sparse_product
 
     return sparse_product(sparse.csr_array(A), B)
-
-
-def along_clusters(change: Callable[[Floats], Floats], stack: Floats) -> Floats:
-    """`change` of each document's rows, where axis 1 has come first and the documents last.
-
-    NumPy is slow along a short axis. So it gets a copy that is turned round and fits the cache.
-    """
-    result = np.empty_like(stack)
-
-    def block(some: slice) -> None:
-        np.moveaxis(result[some], 0, -1)[...] = change(np.moveaxis(stack[some], 0, -1).copy())
-
-    in_threads(block, blocks(len(stack), stack[:1].size, 250_000), "Beliefs")
-    return result
-
-
-def chances(logits: Floats) -> Floats:
-    """The softmax along axis 1, in the logits' own precision and with no subnormal numbers."""
-
-    def softmax(turned: Floats) -> Floats:
-        turned -= turned.max(axis=0)
-        np.exp(np.maximum(turned, -30, out=turned), out=turned)
-        turned /= turned.sum(axis=0)
-        return turned
-
-    return along_clusters(softmax, logits)
-
-
-def times(A: Matrix, stack: Floats) -> Floats:
-    """A @ stack[:, :, r] for every r at once."""
-    flat = stack.reshape(len(stack), stack.shape[1] * stack.shape[2])
-    return product(A, flat).reshape(A.shape[0], *stack.shape[1:])

@@ -1,117 +1,77 @@
-"""What the links say of each document's cluster, by belief propagation."""
+"""Loopy belief propagation: what the links say of each variable's cluster.
 
-from dataclasses import dataclass
+Each factor carries two messages, one each way. If the sender has the belief q, and the factor errs
+at the rate e, the message gives the probability of the answer for each cluster c of the receiver:
+
+    m(c) = e + (1 - 2e) q(c)          for "same"
+    m(c) = e + (1 - 2e) (1 - q(c))    for "different"
+
+A variable's belief is the softmax of its own logits plus the log of every message that it gets.
+That is the exact posterior if the factors form no cycle.
+"""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import softmax
 
-from ssl_lib._utils.linalg import chances, times
-from ssl_lib._utils.validation import Floats, Ints
-from ssl_lib.constraints import groups
+from ssl_lib._utils.validation import Floats
+from ssl_lib.clustering.factor_graph import FactorGraph
+from ssl_lib.clustering.stacks import stack_product
 
-_NEVER = 1e-12  # the chance that a link which must hold is broken, so that its log is finite
-_COPIES_PART = 1e-4
-_STRONGEST = 20  # logits: even a large group yields to a cannot-link
-
-
-@dataclass(frozen=True, eq=False)
-class Evidence:
-    """Links between *units*: the things that are each given one cluster.
-
-    A unit is a node of the graph, or a group that must-links tie together. `of_row` is -1 for an
-    empty document with no link, and `member` is units by nodes. Each of `pairs` is wrong with the
-    chance `doubt`. `must` and `cannot` are the links between nodes, before any were tied.
-    """
-
-    of_row: Ints
-    of_node: Ints
-    member: sparse.csr_array
-    pairs: Ints
-    same: NDArray[np.bool_]
-    doubt: Floats
-    must: Ints
-    cannot: Ints
-    error_rate: float
-
-    @property
-    def n_units(self) -> int:
-        return self.member.shape[0]
-
-    @property
-    def apart(self) -> Ints:
-        """The pairs of units that may on no account share a cluster."""
-        return self.pairs[~self.same & (self.error_rate == 0)]
+_STEP = 0.7  # how far a message moves toward its new value, so that cycles do not oscillate
+_WIDEST = 20  # the range of a merged variable's logits: even a large one yields to a cannot-link
 
 
-def gather(node: Ints, must: Ints, cannot: Ints, error_rate: float) -> Evidence:
-    """The evidence of links between rows, where row i is the graph's `node[i]`, or empty if -1."""
-    n_nodes, rows = node.max() + 1, np.union1d(must, cannot)
-    # The first linked copy speaks for its node. Any other linked row is a thing of its own.
-    nodes, first = np.unique(node[rows], return_index=True)
-    others = np.setdiff1d(rows, rows[first[nodes >= 0]])
-    thing = node.copy()
-    thing[others] = n_nodes + np.arange(len(others))
-    source = np.concatenate([np.arange(n_nodes), node[others]])
-    unit = groups(thing[must[:0] if error_rate else must], len(source))
+class BeliefPropagation:
+    """The messages of several runs. They are kept, so each call resumes where the last stopped."""
 
-    copies = others[node[others] >= 0]
-    kinds = [thing[must], thing[cannot], np.column_stack([thing[copies], node[copies]])]
-    kinds = [np.unique(np.sort(unit[pairs]), axis=0) for pairs in kinds]
-    kinds = [pairs[pairs[:, 0] != pairs[:, 1]] for pairs in kinds]
-    counts, doubt = list(map(len, kinds)), max(error_rate, _NEVER)
-    has = source >= 0
-    member = sparse.csr_array(
-        (np.ones(has.sum(), np.float32), (unit[has], source[has])), (unit.max() + 1, n_nodes)
-    )
-    return Evidence(
-        of_row=np.where(thing >= 0, unit[thing], -1),
-        of_node=unit[:n_nodes],
-        member=member,
-        pairs=np.vstack(kinds),
-        same=np.repeat([True, False, True], counts),
-        doubt=np.repeat([doubt, doubt, _COPIES_PART], counts),
-        must=_between_nodes(node[must]),
-        cannot=_between_nodes(node[cannot]),
-        error_rate=error_rate,
-    )
+    def __init__(self, links: FactorGraph, n_runs: int, n_clusters: int) -> None:
+        factors = links.factors
+        self.members = links.members
+        self.merged = np.flatnonzero(links.sizes > 1)
 
+        # Few variables have a factor, so only those take part. Senders and receivers index them.
+        self.linked = np.unique(factors.pairs)
+        left, right = np.searchsorted(self.linked, factors.pairs).T
 
-def _between_nodes(pairs: Ints) -> Ints:
-    return pairs[(pairs >= 0).all(axis=1) & (pairs[:, 0] != pairs[:, 1])]
-
-
-class Messages:
-    """Belief propagation over the links, for several runs at once. It resumes where it stopped.
-
-    A unit with belief b tells the other end of a link how likely the answer is for each cluster c:
-    doubt + (1 - 2 doubt) * (b_c for a must-link, or 1 - b_c for a cannot-link).
-    """
-
-    def __init__(self, evidence: Evidence, n_clusters: int, n_runs: int) -> None:
-        self.evidence = evidence
-        self.ends, place = np.unique(evidence.pairs.T.ravel(), return_inverse=True)
-        count = len(place)
-        self.sender, receiver = place, np.roll(place, count // 2)
+        # First come all the messages from left to right, then those from right to left.
+        self.sender = np.concatenate([left, right])
+        receiver = np.concatenate([right, left])
+        messages = np.arange(len(receiver))
+        self.differ = np.tile(~factors.same, 2).astype(np.float32)
+        self.error_rates = np.tile(factors.error_rates, 2).astype(np.float32)
         self.inbox = sparse.csr_array(
-            (np.ones(count, np.float32), (receiver, np.arange(count))), (len(self.ends), count)
+            (np.ones(len(messages), np.float32), (receiver, messages)),
+            shape=(len(self.linked), len(messages)),
         )
-        self.same = np.tile(evidence.same, 2)[:, None, None]
-        self.doubt = np.tile(evidence.doubt, 2)[:, None, None].astype(np.float32)
-        self.sent = np.zeros((count, n_clusters, n_runs), np.float32)
-        self.tied = np.flatnonzero(evidence.member.sum(axis=1) > 1)
+        self.log_messages = np.zeros((n_runs, n_clusters, len(messages)), np.float32)
+        self.received = stack_product(self.inbox, self.log_messages)  # summed by receiver
 
-    def __call__(self, field: Floats, sweeps: int = 2) -> Floats:
-        """Logits for the units, from logits for the nodes: nodes by clusters by runs."""
-        logits = times(self.evidence.member, field)
-        reach = np.ptp(logits[self.tied], axis=1, keepdims=True)
-        logits[self.tied] *= _STRONGEST / reach.clip(_STRONGEST)
-        own = logits[self.ends]
+    def logits(self, field: Floats, sweeps: int = 2) -> Floats:
+        """The variables' logits with the links, from the nodes' logits without. Both are stacks."""
+        logits = self._own_logits(field)
+        own = logits.take(self.linked, axis=2)
         for _ in range(sweeps):
-            # What a unit tells another leaves out what it has heard from that other.
-            echo = np.roll(self.sent, len(self.sent) // 2, axis=0)
-            belief = chances((own + times(self.inbox, self.sent))[self.sender] - echo)
-            agreeing = np.where(self.same, belief, 1 - belief)
-            self.sent += 0.7 * (np.log(self.doubt + (1 - 2 * self.doubt) * agreeing) - self.sent)
-        logits[self.ends] += times(self.inbox, self.sent)
+            self._sweep(own)
+        logits[:, :, self.linked] = own + self.received
         return logits
+
+    def _own_logits(self, field: Floats) -> Floats:
+        """The sum over each variable's nodes, scaled down if its range is too wide."""
+        logits = stack_product(self.members, field)
+        merged = logits.take(self.merged, axis=2)
+        width = np.ptp(merged, axis=1, keepdims=True)
+        logits[:, :, self.merged] = merged * (_WIDEST / np.maximum(width, _WIDEST))
+        return logits
+
+    def _sweep(self, own: Floats) -> None:
+        """Renew every message once."""
+        senders = (own + self.received).take(self.sender, axis=2)
+        # A sender leaves out what it heard from the receiver, who would else hear its own echo.
+        # The message that goes the other way lies half the list away.
+        senders -= np.roll(self.log_messages, len(self.sender) // 2, axis=2)
+        belief = softmax(senders, axis=1)
+        agreement = np.abs(self.differ - belief)  # q for "same", and 1 - q for "different"
+        renewed = np.log(self.error_rates + (1 - 2 * self.error_rates) * agreement)
+        self.log_messages += _STEP * (renewed - self.log_messages)
+        self.received = stack_product(self.inbox, self.log_messages)

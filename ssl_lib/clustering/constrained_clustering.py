@@ -10,10 +10,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from ssl_lib._utils.linalg import unit_length
 from ssl_lib._utils.validation import Ints, Matrix, check_count, checked_vectors
-from ssl_lib.clustering.active_learning import checked, cluster_counts, cluster_rows, start_of
-from ssl_lib.clustering.belief_propagation import gather
+from ssl_lib.clustering.assignment import assign_rows
+from ssl_lib.clustering.checks import check_n_clusters, checked_links, checked_start
+from ssl_lib.clustering.cluster_count import choose_counts
+from ssl_lib.clustering.consensus import find_consensus
+from ssl_lib.clustering.factor_graph import build_factor_graph
 from ssl_lib.clustering.graph_colouring import colour
-from ssl_lib.clustering.mean_field import Recipe
+from ssl_lib.clustering.hyperparameters import DEFAULTS, Hyperparameters
 from ssl_lib.constraints import check_links
 from ssl_lib.graph.document_graph import Graph, graph_for
 from ssl_lib.text.keywords import distinguishing_words
@@ -36,6 +39,16 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
     Every link is honoured, or `fit` raises InfeasibleError. If some answers may be wrong, set
     `error_rate` to their likely share, such as 0.1. The links are then evidence that the texts can
     outweigh, and `overruled_` lists the pairs whose link was not followed.
+
+    The other keywords are there to measure what each part of the method is worth:
+
+    - `n_init`: the number of runs that are merged. A large problem gets fewer.
+    - `agglomerative_starts`: whether half the runs start from average linkage, which suits
+      clusters of uneven size. The others start from k-means.
+    - `global_weight`: the weight of every document's similarity, beside that of the neighbours'.
+    - `balance`: from 0 to 1. A cluster's pull is divided by its size to this power.
+    - `link_spread`: how far a link that surprises moves the documents like its two ends.
+    - `likelihood_power`: from 0 to 1. A run's weight is the links' likelihood to this power.
     """
 
     def __init__(
@@ -44,10 +57,22 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         random_state: int | None = 0,
         *,
         error_rate: float = 0.0,
+        n_init: int = DEFAULTS.n_init,
+        agglomerative_starts: bool = DEFAULTS.agglomerative_starts,
+        global_weight: float = DEFAULTS.global_weight,
+        balance: float = DEFAULTS.balance,
+        link_spread: float = DEFAULTS.link_spread,
+        likelihood_power: float = DEFAULTS.likelihood_power,
     ) -> None:
         self.n_clusters = n_clusters
         self.random_state = random_state
         self.error_rate = error_rate
+        self.n_init = n_init
+        self.agglomerative_starts = agglomerative_starts
+        self.global_weight = global_weight
+        self.balance = balance
+        self.link_spread = link_spread
+        self.likelihood_power = likelihood_power
 
     @np.errstate(under="ignore")
     def fit(
@@ -66,21 +91,27 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         links allow, so that a person who has come to know them is not given wholly new ones.
         """
         X = checked_vectors(self, X, reset=True)
-        _refuse_pairs(y, X.shape[0])
-        must, cannot = checked(X.shape[0], self.n_clusters, must_link, cannot_link, self.error_rate)
-        graph, rng = graph_for(X, graph), np.random.default_rng(self.random_state)
-        evidence = gather(graph.node, must, cannot, self.error_rate)
-        # The proposal draws apart, so that asking for its count gives the same clusters.
-        counts = cluster_counts(
-            graph, evidence, self.n_clusters, np.random.default_rng(self.random_state)
+        n_rows = X.shape[0]
+        _refuse_pairs(y, n_rows)
+        check_n_clusters(self.n_clusters, n_rows)
+        settings = self._hyperparameters()
+        must, cannot = checked_links(must_link, cannot_link, n_rows, self.error_rate)
+
+        graph = graph_for(X, graph)
+        links = build_factor_graph(graph.node, must, cannot, self.error_rate)
+        # The proposal has a generator of its own, so that to ask for its count changes nothing.
+        counts = choose_counts(
+            graph, links, self.n_clusters, np.random.default_rng(self.random_state)
         )
-        start = start_of(graph, start, counts[1])
-        labels, self.confidence_ = cluster_rows(graph, evidence, counts[1], rng, Recipe(), start)
-        self.coarser_n_clusters_, self.n_clusters_, self.finer_n_clusters_ = counts
-        self.labels_ = labels
-        parted = must[labels[must[:, 0]] != labels[must[:, 1]]]
-        joined = cannot[labels[cannot[:, 0]] == labels[cannot[:, 1]]]
-        self.overruled_ = np.unique(np.vstack([parted, joined]), axis=0)
+        earlier = checked_start(start, graph, counts.chosen)
+        rng = np.random.default_rng(self.random_state)
+        logits = find_consensus(graph, links, counts.chosen, settings, rng, earlier).logits
+
+        self.labels_, self.confidence_ = assign_rows(logits, links, rng)
+        self.overruled_ = _broken_links(self.labels_, must, cannot)
+        self.n_clusters_ = counts.chosen
+        self.coarser_n_clusters_ = counts.coarser
+        self.finer_n_clusters_ = counts.finer
         self._graph = graph
         return self
 
@@ -99,10 +130,10 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         must, cannot = check_links(must_link, cannot_link, n_rows)
         if self.n_clusters is None:
             return
-        evidence = gather(np.arange(n_rows), must, cannot, 0)
-        no_preference = np.zeros((evidence.n_units, self.n_clusters), np.float32)
+        links = build_factor_graph(np.arange(n_rows), must, cannot, error_rate=0)
+        no_preference = np.zeros((links.n_variables, self.n_clusters), np.float32)
         rng = np.random.default_rng(self.random_state)
-        colour(no_preference, evidence.apart, evidence.of_row, rng)
+        colour(no_preference, links.hard_cannot_links, links.variable_of_row, rng)
 
     def describe(
         self, texts: Iterable[str], n_words: int = 8, n_documents: int = 3, *, labels: Any = None
@@ -132,6 +163,18 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         }
         return pd.DataFrame(columns).rename_axis("cluster")
 
+    def _hyperparameters(self) -> Hyperparameters:
+        settings = Hyperparameters(
+            n_init=self.n_init,
+            agglomerative_starts=self.agglomerative_starts,
+            global_weight=self.global_weight,
+            balance=self.balance,
+            link_spread=self.link_spread,
+            likelihood_power=self.likelihood_power,
+        )
+        settings.check()
+        return settings
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
@@ -145,6 +188,13 @@ def _refuse_pairs(y: Any, n: int) -> None:
     y = np.asarray(y, dtype=object)
     if y.shape[:1] != (n,) or y.shape[1:] == (2,) or isinstance(y.flat[0], tuple | list):
         raise ValueError("y is not used. Give pairs by keyword: must_link=..., cannot_link=...")
+
+
+def _broken_links(labels: Ints, must: Ints, cannot: Ints) -> Ints:
+    """The pairs, in order, whose link the labels do not follow."""
+    parted = must[labels[must[:, 0]] != labels[must[:, 1]]]
+    joined = cannot[labels[cannot[:, 0]] == labels[cannot[:, 1]]]
+    return np.unique(np.vstack([parted, joined]), axis=0)
 
 
 def most_typical(graph: Graph, rows: Ints) -> Ints:

@@ -1,146 +1,120 @@
-"""Honouring every cannot-link. With three or more clusters, that is graph colouring."""
+"""Honouring every cannot-link. With three or more clusters, that is graph colouring.
+
+The vertices are variables, the edges are cannot-links, and the colours are clusters. No fast method
+is known, so the search is bounded: a short tabu search, which settles nearly every case; then
+backtracking, which can prove that there is no answer; then a long tabu search.
+"""
 
 import numpy as np
 from scipy import sparse
 
 from ssl_lib._utils.validation import Floats, Ints
-from ssl_lib.constraints import InfeasibleError, groups, pair_graph
+from ssl_lib.clustering.dsatur import backtrack, k_core
+from ssl_lib.clustering.tabu_search import tabu_search
+from ssl_lib.constraints import InfeasibleError, groups, neighbors_of, pair_graph
 
 MAX_MOVES = 30_000
 MAX_TRIES = 30_000
+_MOST_LISTED = 12  # rows in an error message
 _ADVICE = "Ask for more clusters; or, if some answers may be wrong, set error_rate=0.1"
 
 
-def colour(logits: Floats, apart: Ints, of_row: Ints, rng: np.random.Generator) -> Ints:
-    """A cluster for each unit: its best, unless that puts a pair of `apart` together.
+def colour(logits: Floats, cannot: Ints, variable_of_row: Ints, rng: np.random.Generator) -> Ints:
+    """A cluster for each variable: its best, unless that puts a pair of `cannot` together.
 
-    The search is bounded. If it fails, the InfeasibleError says whether it has shown that there is
-    no answer, and names rows: `of_row` holds the unit of each.
+    If the search fails, the InfeasibleError says whether it has shown that there is no answer, and
+    names the rows concerned.
     """
-    clusters, k = logits.argmax(axis=1), logits.shape[1]
-    clashing = apart[clusters[apart[:, 0]] == clusters[apart[:, 1]], 0]
-    if not len(clashing):
+    clusters = logits.argmax(axis=1)
+    broken = cannot[clusters[cannot[:, 0]] == clusters[cannot[:, 1]]]
+    if len(broken) == 0:
         return clusters
-    edges, piece = _both_ways(apart, len(logits)), groups(apart, len(logits))
-    for units in (np.flatnonzero(piece == p) for p in np.unique(piece[clashing])):
-        A, wish = edges[units][:, units], logits[units]
-        found = _repair(A, wish, 50 + 2 * len(units), rng)
-        if found is None:
-            found, finished = _backtrack(A, wish)
-            if found is None and finished:
-                rows = np.flatnonzero(np.isin(of_row, units[_core(A, k)[0]]))
-                listed = sorted(rows[np.unique(of_row[rows], return_index=True)[1]].tolist())
-                raise InfeasibleError(
-                    f"It is impossible to honour the links with {k} cluster{'s' * (k > 1)}: the "
-                    f"cannot-links among rows {', '.join(map(str, listed[:12]))}"
-                    f"{' and others' * (len(listed) > 12)}, and the rows must-linked to them, need "
-                    f"more. {_ADVICE}",
-                    rows,
-                )
-        found = _repair(A, wish, MAX_MOVES, rng) if found is None else found
-        if found is None:
-            raise InfeasibleError(
-                f"A way to honour every cannot-link with {k} clusters was not found in a bounded "
-                f"search, though one may exist. {_ADVICE}",
-                np.flatnonzero(np.isin(of_row, units)),
-            )
-        clusters[units] = _polish(A, wish, found)
+    edges = pair_graph(cannot, len(logits))
+    component = groups(cannot, len(logits))
+    for number in np.unique(component[broken]):
+        variables = np.flatnonzero(component == number)
+        A = edges[variables][:, variables]
+        try:
+            found = _search(A, logits[variables], rng)
+        except _NoColouring as failure:
+            raise _refusal(failure, variables, variable_of_row, logits.shape[1]) from None
+        clusters[variables] = _suit_logits(A, logits[variables], found)
     return clusters
 
 
-def fewest_clusters(apart: Ints, n_units: int, rng: np.random.Generator) -> int:
-    """The least number of clusters for which `colour` finds an answer."""
-    low, high = 1, int(np.bincount(apart.ravel(), minlength=1).max()) + 1
+def fewest_clusters(cannot: Ints, n_variables: int, rng: np.random.Generator) -> int:
+    """The least number of clusters for which `colour` finds an answer, by bisection."""
+    highest_degree = int(np.bincount(cannot.ravel(), minlength=1).max())
+    low, high = 1, highest_degree + 1  # so many always suffice
     while low < high:
-        k = min(2 * low, (low + high) // 2)
+        k = min(2 * low, (low + high) // 2)  # the answer is mostly far below `high`
         try:
-            colour(np.zeros((n_units, k)), apart, np.arange(n_units), rng)
+            colour(np.zeros((n_variables, k)), cannot, np.arange(n_variables), rng)
             high = k
         except InfeasibleError:
             low = k + 1
     return high
 
 
-def _both_ways(pairs: Ints, n: int) -> sparse.csr_array:
-    return pair_graph(np.vstack([pairs, pairs[:, ::-1]]), n)
+class _NoColouring(Exception):
+    """The search failed among these vertices. If `proven`, no search could succeed."""
+
+    def __init__(self, vertices: Ints, *, proven: bool) -> None:
+        self.vertices = vertices
+        self.proven = proven
 
 
-def _neighbors(A: sparse.csr_array, unit: int | np.intp) -> Ints:
-    return A.indices[A.indptr[unit] : A.indptr[unit + 1]]
+def _search(A: sparse.csr_array, logits: Floats, rng: np.random.Generator) -> Ints:
+    """A colouring of the connected graph A."""
+    n, k = logits.shape
+    found = tabu_search(A, logits, 50 + 2 * n, rng)
+    if found is not None:
+        return found
+    found, finished = backtrack(A, logits, MAX_TRIES)
+    if found is not None:
+        return found
+    if finished:
+        core, _ = k_core(A, k)
+        raise _NoColouring(core, proven=True)
+    found = tabu_search(A, logits, MAX_MOVES, rng)
+    if found is None:
+        raise _NoColouring(np.arange(n), proven=False)
+    return found
 
 
-def _repair(A: sparse.csr_array, wish: Floats, moves: int, rng: np.random.Generator) -> Ints | None:
-    """Tabu search: make the move that ends most clashes, and do not undo it for a while."""
-    (n, k), clusters = wish.shape, wish.argmax(axis=1)
-    clashes, barred = A @ np.eye(k)[clusters], np.zeros((n, k))
-    reluctance = 0.4 * (1 - np.exp((wish - wish.max(axis=1, keepdims=True)) / 10))
-    for move in range(moves):
-        own = clashes[np.arange(n), clusters]
-        if not len(units := np.flatnonzero(own)):
-            return clusters
-        cost = clashes[units] - own[units, None] + n * (barred[units] > move)
-        # The wishes guide a short search. In a long one they would keep it from wandering.
-        cost += reluctance[units] if move < n else rng.random(cost.shape) / 2
-        cost[np.arange(len(units)), clusters[units]] = np.inf
-        row, new = divmod(int(cost.argmin()), k)
-        unit, old = units[row], clusters[units[row]]
-        clashes[_neighbors(A, unit), old] -= 1
-        clashes[_neighbors(A, unit), new] += 1
-        clusters[unit], barred[unit, old] = new, move + 2 + 0.6 * len(units) + 10 * rng.random()
-    return None
-
-
-def _core(A: sparse.csr_array, k: int) -> tuple[Ints, list[int]]:
-    """The units left, and those removed in order, when any with fewer than k neighbours goes."""
-    left, removed = np.ones(A.shape[0], dtype=bool), []
-    while (easy := left & (A @ left < k)).any():
-        removed += np.flatnonzero(easy).tolist()
-        left &= ~easy
-    return np.flatnonzero(left), removed
-
-
-def _backtrack(A: sparse.csr_array, wish: Floats) -> tuple[Ints | None, bool]:
-    """Try every colouring, the most hemmed-in unit first. Also whether the search was finished."""
-    (n, k), (core, easy) = wish.shape, _core(A, wish.shape[1])
-    clusters, clashes, used = np.full(n, -1), np.zeros((n, k), int), np.zeros(k, int)
-    urgency = np.full(n, -np.inf)
-    urgency[core] = np.diff(A.indptr)[core] / n
-    choices: list[tuple[int, list[int]]] = []
-
-    def change(unit: int, cluster: int, by: int) -> None:
-        near = _neighbors(A, unit)
-        urgency[near] += by * (clashes[near, cluster] == (by < 0))
-        urgency[unit] -= by * 2 * k
-        clashes[near, cluster] += by
-        used[cluster] += by
-        clusters[unit] = cluster if by > 0 else -1
-
-    for _ in range(MAX_TRIES + len(core)):
-        if len(choices) == len(core):
-            for unit in reversed(easy):
-                change(unit, int(np.where(clashes[unit], -np.inf, wish[unit]).argmax()), 1)
-            return clusters, True
-        unit = int(urgency.argmax())
-        free = [c for c in np.argsort(wish[unit]).tolist() if not clashes[unit, c]]
-        # Clusters that no unit is in yet are all alike, so one of them is enough to try.
-        spare = [c for c in free if not used[c]][-1:]
-        choices.append((unit, [c for c in free if used[c] or c in spare]))
-        while not choices[-1][1]:
-            choices.pop()
-            if not choices:
-                return None, True
-            change(choices[-1][0], clusters[choices[-1][0]], -1)
-        change(choices[-1][0], choices[-1][1].pop(), 1)
-    return None, False
-
-
-def _polish(A: sparse.csr_array, wish: Floats, clusters: Ints) -> Ints:
-    """Rename the clusters to suit the wishes, then move each unit to the best one open to it."""
+def _suit_logits(A: sparse.csr_array, logits: Floats, colours: Ints) -> Ints:
+    """Rename the colours to suit the logits, then move each vertex to the best one open to it."""
     from scipy.optimize import linear_sum_assignment
 
-    k = wish.shape[1]
-    clusters = linear_sum_assignment(np.eye(k)[clusters].T @ wish, maximize=True)[1][clusters]
-    for unit in np.flatnonzero(clusters != wish.argmax(axis=1)):
-        taken = np.bincount(clusters[_neighbors(A, unit)], minlength=k)
-        clusters[unit] = np.where(taken, -np.inf, wish[unit]).argmax()
-    return clusters
+    totals = np.eye(logits.shape[1])[colours].T @ logits
+    _, new_name = linear_sum_assignment(totals, maximize=True)
+    colours = new_name[colours]
+    for vertex in np.flatnonzero(colours != logits.argmax(axis=1)):
+        open_logits = logits[vertex].copy()
+        open_logits[colours[neighbors_of(A, vertex)]] = -np.inf
+        colours[vertex] = open_logits.argmax()
+    return colours
+
+
+def _refusal(
+    failure: _NoColouring, variables: Ints, variable_of_row: Ints, k: int
+) -> InfeasibleError:
+    """The failure to colour `variables`, told in terms of rows."""
+    rows = np.flatnonzero(np.isin(variable_of_row, variables[failure.vertices]))
+    clusters = "1 cluster" if k == 1 else f"{k} clusters"
+    if not failure.proven:
+        return InfeasibleError(
+            f"A way to honour every cannot-link with {clusters} was not found in a bounded "
+            f"search, though one may exist. {_ADVICE}",
+            rows,
+        )
+    _, first = np.unique(variable_of_row[rows], return_index=True)
+    one_row_each = np.sort(rows[first])
+    listed = ", ".join(map(str, one_row_each[:_MOST_LISTED]))
+    if len(one_row_each) > _MOST_LISTED:
+        listed += " and others"
+    return InfeasibleError(
+        f"It is impossible to honour the links with {clusters}: the cannot-links among rows "
+        f"{listed}, and the rows must-linked to them, need more. {_ADVICE}",
+        rows,
+    )

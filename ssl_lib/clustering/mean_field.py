@@ -1,87 +1,114 @@
-"""The default clustering's step: documents vote on their neighbours, and links correct them.
+"""Mean-field updates: each node's belief follows those of the nodes like it, and the links.
 
-Arrays of beliefs are nodes by clusters by runs, so that every run advances in the same product.
+The beliefs Q are a stack: Q[run, c, i] is the probability that node i is in cluster c. The *field*
+is the similarity that a node can expect from joining each cluster, sum_j a_ij Q[run, c, j]. A step
+moves the beliefs toward the softmax of the field, as corrected by belief propagation.
 """
 
 import math
-from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
-from ssl_lib._utils.linalg import along_clusters, chances, ratio, times
 from ssl_lib._utils.progress import progress
 from ssl_lib._utils.validation import Floats
-from ssl_lib.clustering.belief_propagation import Evidence, Messages
+from ssl_lib.clustering.belief_propagation import BeliefPropagation
+from ssl_lib.clustering.factor_graph import FactorGraph
+from ssl_lib.clustering.hyperparameters import Hyperparameters
+from ssl_lib.clustering.stacks import stack_product
 from ssl_lib.graph.document_graph import Graph
 from ssl_lib.graph.laplacian import normalized_similarity
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """The method's constants. They are set otherwise only in order to measure their worth."""
-
-    sharpness: float = 2  # times 1 + log(clusters), the logit of a typical document's best cluster
-    balance: float = 0.4  # a cluster's votes are divided by its size to this power
-    far: float = 0.3  # the weight of all documents' votes, beside that of the neighbours'
-    spread: float = 2  # how far a link that surprises moves the documents like its two ends
-    selection: float = 0.3  # the power of the links' likelihood in a run's weight
-    runs: int = 24
-    joined_starts: bool = True
-    steps: int = 10
+_SHARPNESS = 2  # times 1 + log(clusters), the field of a typical node's best cluster
+_STEP = 0.7  # how far a belief moves; at 1, two neighbours could swap clusters for ever
 
 
-class Votes:
-    """How strongly the other documents draw each one to each cluster."""
+class MeanField:
+    """The updates for one graph and one set of links.
 
-    def __init__(self, graph: Graph, evidence: Evidence, recipe: Recipe) -> None:
-        self.evidence, self.recipe = evidence, recipe
-        W = graph.neighbors
-        near = normalized_similarity(W + W.T).astype(np.float32)
-        self.H = H = graph.points.H
-        own = np.vecdot(H, H)
-        # Both kinds of vote are brought to one size: the length of their matrix, less its diagonal.
-        size = np.sqrt((np.square(H.T @ H).sum() - np.square(own).sum()).clip(0))
-        self.far = recipe.far * float(ratio(float(np.linalg.norm(near.data)), size))
-        self.near = (near - sparse.diags_array(self.far * own)).tocsr()
+    The similarity a_ij has a *local* part, the normalised neighbour graph, and a *global* part,
+    h_i . h_j, from the smoothed vectors H. The global part is dense, so it is never formed.
+    """
 
-    def __call__(self, Q: Floats) -> Floats:
-        """Logits, from the beliefs Q. No document votes for itself."""
-        sizes = (Q.mean(axis=0) + 1e-3) ** self.recipe.balance
+    def __init__(self, graph: Graph, links: FactorGraph, settings: Hyperparameters) -> None:
+        self.links = links
+        self.settings = settings
+        self.H = graph.points.H
+        local = normalized_similarity(graph.neighbors + graph.neighbors.T).astype(np.float32)
+        self.global_scale = settings.global_weight * _norm_ratio(local, self.H)
+        # No node may draw itself, so the sparse part cancels the global part's diagonal.
+        diagonal = self.global_scale * np.vecdot(self.H, self.H)
+        self.local = (local - sparse.diags_array(diagonal)).tocsr()
 
-        def balanced(turned: Floats) -> Floats:
-            turned /= sizes[..., None]
-            return turned - turned.mean(axis=0)
+    def field(self, Q: Floats) -> Floats:
+        """The nodes' logits before the links, from the beliefs Q."""
+        # A large cluster would draw more merely by being large.
+        shares = Q.mean(axis=2, keepdims=True) + 1e-3
+        Q = Q / shares ** float(self.settings.balance)
+        # The product is linear, so to centre Q over the clusters is to centre the field.
+        Q -= Q.mean(axis=1, keepdims=True)
 
-        Q = along_clusters(balanced, Q)  # which is the same as to balance and centre the votes
-        votes = times(self.H, self.far * times(self.H.T, Q))
-        votes += times(self.near, Q)
-        typical = self.recipe.sharpness * (1 + math.log(Q.shape[1]))
-        votes *= typical / (reduce(np.maximum, votes.swapaxes(0, 1)).mean(axis=0) + 1e-4)
-        return votes
+        field = stack_product(self.local, Q)
+        field += stack_product(self.H, self.global_scale * stack_product(self.H.T, Q))
 
-    def settle(self, Q: Floats, steps: int) -> tuple[Floats, Floats]:
-        """The nodes' beliefs and the units' logits, after some steps from the beliefs Q.
+        typical_best = field.max(axis=1, keepdims=True).mean(axis=2, keepdims=True)
+        field *= _SHARPNESS * (1 + math.log(Q.shape[1])) / (typical_best + 1e-4)
+        return field
 
-        What the links add to a linked node's belief is the gradient of their log-likelihood. A
-        logistic regression on H follows it, and so carries it to the documents nearby.
-        """
-        evidence, spread, H = self.evidence, self.recipe.spread, self.H
-        messages = Messages(evidence, *Q.shape[1:])
-        linked = np.union1d(evidence.must, evidence.cannot)
-        ends, identity = H[linked], np.eye(H.shape[1], dtype=np.float32)
-        # Newton's step for the curvature of two even clusters, so that many links cannot overshoot.
-        step = np.linalg.inv(identity + spread / 4 * ends.T @ ends) if len(linked) else identity
-        weights = np.zeros((H.shape[1], *Q.shape[1:]), np.float32)
-        for _ in progress(range(steps), "Votes"):
-            field = self(Q)
-            if weights.any():
-                field += times(H, weights)
-            logits = messages(field)
-            belief = chances(logits)[evidence.of_node]
-            Q = 0.3 * Q + 0.7 * belief
-            if len(linked):
-                surprise = belief[linked] - chances(field[linked])
-                weights += times(step, spread * times(ends.T, surprise) - weights)
+    def iterate(self, Q: Floats, steps: int) -> tuple[Floats, Floats]:
+        """The nodes' beliefs and the variables' logits, after some steps from the beliefs Q."""
+        n_runs, n_clusters, _ = Q.shape
+        propagation = BeliefPropagation(self.links, n_runs, n_clusters)
+        spreading = LinkSpreading(self.H, self.links, self.settings.link_spread, n_runs, n_clusters)
+        variable_of_node = self.links.variable_of_node
+        for _ in progress(range(steps), "Mean field"):
+            field = self.field(Q)
+            spreading.add_to(field)
+            logits = propagation.logits(field)
+            beliefs = softmax(logits, axis=1).take(variable_of_node, axis=2)
+            spreading.learn(field, beliefs)
+            Q = (1 - _STEP) * Q + _STEP * beliefs
         return Q, logits
+
+
+class LinkSpreading:
+    """A logistic regression on H, which carries what a link says to the nodes like its two ends.
+
+    It adds h_i . b_c to the field. The gradient of the links' log-likelihood in node i's field is
+    its *surprise* r_i: its belief with the links, less that without. Under a ridge penalty of
+    1 / `strength`, the best weights satisfy b_c = strength * sum_i r_ic h_i.
+    """
+
+    def __init__(
+        self, H: Floats, links: FactorGraph, strength: float, n_runs: int, n_clusters: int
+    ) -> None:
+        self.H = H
+        self.strength = float(strength)
+        self.linked = np.union1d(links.must_nodes, links.cannot_nodes)
+        self.weights = np.zeros((n_runs, n_clusters, H.shape[1]), np.float32)
+        # Newton's step, for the curvature 1/4 of two even clusters: many links cannot overshoot.
+        self.inverse_hessian = np.eye(H.shape[1], dtype=np.float32)
+        if len(self.linked):
+            curvature = self.strength / 4 * H[self.linked].T @ H[self.linked]
+            self.inverse_hessian = np.linalg.inv(self.inverse_hessian + curvature)
+
+    def add_to(self, field: Floats) -> None:
+        """Add the regression's logits to the field, in place."""
+        if self.weights.any():
+            field += stack_product(self.H, self.weights)
+
+    def learn(self, field: Floats, beliefs: Floats) -> None:
+        """Take one step toward the best weights. `beliefs` are what the links made of `field`."""
+        without_links = softmax(field.take(self.linked, axis=2), axis=1)
+        surprise = beliefs.take(self.linked, axis=2) - without_links
+        gradient = self.strength * stack_product(self.H[self.linked].T, surprise) - self.weights
+        self.weights += stack_product(self.inverse_hessian, gradient)
+
+
+def _norm_ratio(local: sparse.csr_array, H: Floats) -> float:
+    """The Frobenius norm of `local`, over that of H H' without its diagonal."""
+    squared_norm = np.square(H.T @ H).sum() - np.square(np.vecdot(H, H)).sum()
+    if squared_norm <= 0:
+        return 0.0
+    return float(np.linalg.norm(local.data) / np.sqrt(squared_norm))

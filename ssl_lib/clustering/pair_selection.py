@@ -1,98 +1,151 @@
-"""Which pairs to ask about."""
+"""Which pairs to ask about: uncertainty sampling against an anchor of each cluster."""
 
-from collections.abc import Callable, Iterator
-from itertools import chain, combinations
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, softmax
 
-from ssl_lib._utils.linalg import chances, unit_length
+from ssl_lib._utils.linalg import unit_length
 from ssl_lib._utils.validation import Floats, Ints
-from ssl_lib.clustering.belief_propagation import Evidence
-from ssl_lib.clustering.consensus import Consensus
 from ssl_lib.graph.document_graph import Graph
 
-_DISSENT = 0.4  # the weight of the separate runs, beside that of their consensus
-_REACH = 0.35  # the power of the doubt around a document
-_CANDIDATES = 2000
+_CANDIDATES = 2000  # the nodes of most worth, among which a batch is chosen
+_SAME_GROUP = 0.01  # what a question is still worth once its group has been asked about
+
+Pair = tuple[int, int]
 
 
-def choose_pairs(
-    graph: Graph,
-    evidence: Evidence,
-    found: Consensus,
-    group: Ints,
-    parted: Ints,
-    count: int,
-) -> Ints:
-    """Up to `count` pairs of nodes, the most useful first.
+@dataclass(frozen=True)
+class Criteria:
+    """The terms of a question's worth. `suggest_pairs` says what each means."""
 
-    Each cluster has an *anchor*. First we ask whether it differs from the nearest cluster's. Then
-    we set documents in doubt against the anchors. No two nodes of one `group` are paired, no two
-    groups that a row of `parted` names, and no two groups twice.
+    committee_weight: float
+    density_power: float
+    diversity: float
+
+
+class OpenQuestions:
+    """Which pairs of nodes may still be asked about.
+
+    Must-links join nodes into groups, and one answer speaks for two whole groups. `group` holds
+    each node's, and `closed` the pairs of groups that are not to be asked about.
     """
-    logits, size = found.logits[evidence.of_node], np.bincount(group)[group]
-    belief, H = chances(logits), graph.points.H
-    cluster, centres = logits.argmax(axis=1), unit_length(belief.T @ H)
-    present = np.unique(cluster)
-    typical = np.vecdot(graph.points.Z, centres[cluster]) + belief.max(axis=1)
-    anchors = np.array([np.where(cluster == c, size + typical / 4, -1).argmax() for c in present])
 
-    closeness = centres[present] @ centres[present].T - 3 * np.eye(len(present))
-    order = np.argsort(-closeness.max(axis=1), kind="stable")
-    between = zip(anchors[order], anchors[closeness.argmax(axis=1)[order]], strict=True)
-    worth = _worth(graph, found, belief, anchors, size)
+    def __init__(self, group: Ints, closed: Ints) -> None:
+        self.group = group
+        self.group_size = np.bincount(group)[group]
+        self.closed = {frozenset(pair) for pair in closed.tolist()}
 
-    settled = {(a, b) for a, b in np.sort(parted).tolist()}
+    def is_open(self, i: int, j: int) -> bool:
+        return self.group[i] != self.group[j] and self._groups(i, j) not in self.closed
 
-    def is_open(i: int, j: int) -> bool:
-        return group[i] != group[j] and (min(group[[i, j]]), max(group[[i, j]])) not in settled
+    def take(self, offers: Iterable[Pair], count: int) -> Ints:
+        """The first `count` offers that are open. To take one closes it."""
+        chosen: list[Pair] = []
+        for i, j in offers:
+            if len(chosen) == count:
+                break
+            if self.is_open(i, j):
+                self.closed.add(self._groups(i, j))
+                chosen.append((i, j))
+        return np.array(chosen, dtype=np.intp).reshape(-1, 2)
 
-    speakers = np.unique(group, return_index=True)[1].tolist()
-    offers: Iterator[tuple[int, int]] = chain(
-        between, _varied(worth, anchors, H, group, is_open, count), combinations(speakers, 2)
-    )
-    chosen: list[tuple[int, int]] = []
-    for i, j in offers:
-        if len(chosen) == count:
-            break
-        if is_open(i, j):
-            chosen.append((i, j))
-            settled.add((min(group[[i, j]]), max(group[[i, j]])))
-    return np.array(chosen, dtype=np.intp).reshape(-1, 2)
+    def _groups(self, i: int, j: int) -> frozenset[int]:
+        return frozenset((int(self.group[i]), int(self.group[j])))
 
 
-def _worth(graph: Graph, found: Consensus, belief: Floats, anchors: Ints, size: Ints) -> Floats:
-    """Nodes by anchors: the entropy of the answer, times a measure of the doubt that it reaches."""
-    runs = (found.runs * np.sqrt(found.weights)).reshape(len(belief), -1)
-    same = (1 - _DISSENT) * belief @ belief[anchors].T + _DISSENT * runs @ runs[anchors].T
+def ranked_pairs(
+    graph: Graph,
+    logits: Floats,
+    embedding: Floats,
+    questions: OpenQuestions,
+    count: int,
+    criteria: Criteria,
+) -> Iterator[Pair]:
+    """Pairs of nodes in the order in which to ask them, for a batch of `count`.
+
+    `logits` and `embedding` are those of the consensus, with a row for each node.
+    """
+    points = graph.points
+    beliefs = softmax(logits, axis=1)
+    cluster = logits.argmax(axis=1)
+    centres = unit_length(beliefs.T @ points.H)
+    typicality = np.vecdot(points.Z, centres[cluster]) + beliefs.max(axis=1)
+    anchors = _anchors(cluster, typicality, questions.group_size)
+
+    yield from _nearest_anchors(anchors, centres[cluster[anchors]])
+
+    entropy = _entropy(beliefs, embedding, anchors, criteria.committee_weight)
+    density = _density(graph, entropy) * questions.group_size
+    worth = entropy * density[:, None] ** criteria.density_power
+    yield from _diverse_pairs(worth, anchors, points.H, questions, count, criteria.diversity)
+
+    # Only when the questions about anchors run out: every pair of groups.
+    _, one_node_each = np.unique(questions.group, return_index=True)
+    yield from combinations(one_node_each.tolist(), 2)
+
+
+def _anchors(cluster: Ints, typicality: Floats, group_size: Ints) -> Ints:
+    """For each cluster that has nodes, the most typical of those in its largest groups."""
+    best_first = np.lexsort([-typicality, -group_size])
+    _, first = np.unique(cluster[best_first], return_index=True)
+    return best_first[first]
+
+
+def _nearest_anchors(anchors: Ints, centres: Floats) -> Iterator[Pair]:
+    """Each anchor with that of the nearest cluster, the closest first: they may be one class."""
+    cosines = centres @ centres.T
+    np.fill_diagonal(cosines, -np.inf)
+    for cluster in np.argsort(-cosines.max(axis=1), kind="stable"):
+        yield anchors[cluster], anchors[cosines[cluster].argmax()]
+
+
+def _entropy(beliefs: Floats, embedding: Floats, anchors: Ints, committee_weight: float) -> Floats:
+    """Nodes by anchors: the entropy of the answer to "same or different?".
+
+    The runs are a committee, as in query by committee. They add the doubt about whole regions,
+    which go with one cluster in some runs and with another in others.
+    """
+    by_consensus = beliefs @ beliefs[anchors].T
+    by_committee = embedding @ embedding[anchors].T
+    same = (1 - committee_weight) * by_consensus + committee_weight * by_committee
     same = same.astype(np.float64).clip(1e-9, 1 - 1e-9)
-    entropy = entr(same) + entr(1 - same)
-    doubt = entropy.max(axis=1)
-    around = graph.neighbors @ doubt + doubt @ graph.neighbors + 1e-3
-    return entropy * ((around * size) ** _REACH)[:, None]
+    return entr(same) + entr(1 - same)
 
 
-def _varied(
+def _density(graph: Graph, entropy: Floats) -> Floats:
+    """The uncertainty among each node's neighbours, which an answer about it would reach."""
+    uncertainty = entropy.max(axis=1)
+    return graph.neighbors @ uncertainty + uncertainty @ graph.neighbors + 1e-3
+
+
+def _diverse_pairs(
     worth: Floats,
     anchors: Ints,
     H: Floats,
-    group: Ints,
-    is_open: Callable[[int, int], bool],
+    questions: OpenQuestions,
     count: int,
-) -> Iterator[tuple[int, int]]:
-    """Pairs in order of worth. Each one asked lowers the worth of documents like its own."""
+    diversity: float,
+) -> Iterator[Pair]:
+    """Pairs of a node and an anchor, in order of `worth`, which is nodes by anchors.
+
+    The questions of a batch cannot learn from each other. So after one about node i, the worth of
+    each node j is multiplied by 1 - diversity * max(h_i . h_j, 0)^2.
+    """
     nodes = np.argsort(-worth.max(axis=1), kind="stable")[: max(_CANDIDATES, 2 * count)]
-    worth, H, left = worth[nodes], H[nodes], np.ones(len(nodes))
-    best = worth.max(axis=1)
-    while best.max() > 0:
-        row = np.where(best > 0, best * left, -1).argmax()
-        column = worth[row].argmax()
-        worth[row, column] = 0
-        best[row] = worth[row].max()
-        if is_open(nodes[row], anchors[column]):
-            yield nodes[row], anchors[column]
-            left *= 1 - 0.9 * (H @ H[row]).clip(0, 1) ** 2
-            left[group[nodes] == group[nodes[row]]] *= 0.01
-            left /= left.max()
-            left.clip(1e-12, out=left)
+    H, group = H[nodes], questions.group[nodes]
+    log_worth = np.log(worth[nodes])  # in logs, since many discounts would underflow
+    log_best = log_worth.max(axis=1)
+    log_discount = np.zeros(len(nodes))
+    for _ in range(log_worth.size):
+        place = (log_best + log_discount).argmax()
+        anchor = log_worth[place].argmax()
+        log_worth[place, anchor] = -np.inf
+        log_best[place] = log_worth[place].max()
+        if questions.is_open(nodes[place], anchors[anchor]):
+            yield nodes[place], anchors[anchor]
+            cosines = (H @ H[place]).clip(0, 1)
+            log_discount += np.log(np.maximum(1 - diversity * cosines**2, 1e-9))
+            log_discount[group == group[place]] += np.log(_SAME_GROUP)

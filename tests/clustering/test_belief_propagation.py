@@ -7,9 +7,12 @@ from numpy.testing import assert_allclose
 from scipy.special import softmax
 
 from ssl_book.pairs import random_pairs
-from ssl_lib.clustering.belief_propagation import Messages, gather
+from ssl_lib.clustering.belief_propagation import BeliefPropagation
 from ssl_lib.clustering.cluster_count import joining_path
-from ssl_lib.clustering.graph_colouring import _backtrack, _both_ways, fewest_clusters
+from ssl_lib.clustering.dsatur import backtrack
+from ssl_lib.clustering.factor_graph import build_factor_graph
+from ssl_lib.clustering.graph_colouring import fewest_clusters
+from ssl_lib.constraints import pair_graph
 from ssl_lib.graph.document_graph import build_graph
 from ssl_lib.graph.neighbors import index
 from ssl_lib.graph.top_k import strongest
@@ -20,8 +23,9 @@ def test_on_a_tree_the_beliefs_are_the_exact_posterior(rng, error_rate):
     n, k = 7, 3
     pairs = np.array([(rng.integers(i), i) for i in range(1, n)])
     same, field = rng.random(n - 1) < 0.4, rng.normal(size=(n, k))
-    evidence = gather(np.arange(n), pairs[same], pairs[~same], error_rate)
-    logits = Messages(evidence, k, 1)(field[:, :, None], sweeps=40)[evidence.of_node, :, 0]
+    links = build_factor_graph(np.arange(n), pairs[same], pairs[~same], error_rate)
+    stack = BeliefPropagation(links, 1, k).logits(field.T[None], sweeps=40)
+    logits = stack[0].T[links.variable_of_node]
 
     every = np.array(list(product(range(k), repeat=n)))
     agrees = (every[:, pairs[:, 0]] == every[:, pairs[:, 1]]) == same
@@ -35,7 +39,7 @@ def test_backtracking_agrees_with_trying_everything(rng):
     every = np.array(list(product(range(3), repeat=8)))
     for _ in range(20):
         pairs = random_pairs(8, rng.integers(10, 19), rng)
-        found, finished = _backtrack(_both_ways(pairs, 8), rng.random((8, 3)))
+        found, finished = backtrack(pair_graph(pairs, 8), rng.random((8, 3)), max_tries=10_000)
         assert finished
         assert (found is not None) == np.ptp(every[:, pairs], axis=2).all(axis=1).any()
         assert found is None or np.ptp(found[pairs], axis=1).all()
