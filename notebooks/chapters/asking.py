@@ -72,11 +72,11 @@ show_table(bits.mask(np.eye(5, dtype=bool)))
 # **First, test the clusters.** If two clusters are really one class, every document may be sure and
 # still be wrong. So we first ask whether each anchor differs from that of the nearest cluster.
 #
-# **Uncertainty.** To ask where the bits are most is called *uncertainty sampling*. For each document
-# and anchor, $p_{ij}$ comes from two sources: 0.6 from the consensus of {doc}`clustering`, and 0.4
-# (`committee_weight`) from its separate runs. The runs add the doubt about whole regions, which go
-# with one cluster in some runs and with another in others. To ask where several models disagree is
-# called *query by committee*.
+# **Uncertainty.** To ask where the bits are most is called *uncertainty sampling*. For each
+# document and anchor, $p_{ij}$ comes from two sources: 0.6 from the consensus of {doc}`clustering`,
+# and 0.4 (`committee_weight`) from its separate runs. The runs add the doubt about whole regions,
+# which go with one cluster in some runs and with another in others. To ask where several models
+# disagree is called *query by committee*.
 #
 # **Density.** An answer spreads, so it is worth more among other doubtful documents. Let a
 # document's *doubt* be its most bits against any anchor, and $g_i$ the size of its must-linked
