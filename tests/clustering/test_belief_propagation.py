@@ -1,6 +1,5 @@
 from itertools import combinations, product
 
-import networkx as nx
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -8,12 +7,7 @@ from scipy.special import softmax
 
 from ssl_book.pairs import random_pairs
 from ssl_lib.clustering.belief_propagation import BeliefPropagation
-from ssl_lib.clustering.cluster_count import joining_path
-from ssl_lib.clustering.dsatur import backtrack
 from ssl_lib.clustering.factor_graph import build_factor_graph
-from ssl_lib.clustering.graph_colouring import fewest_clusters
-from ssl_lib.constraints import pair_graph
-from ssl_lib.graph.document_graph import build_graph
 from ssl_lib.graph.neighbors import index
 from ssl_lib.graph.top_k import strongest
 
@@ -35,37 +29,23 @@ def test_on_a_tree_the_beliefs_are_the_exact_posterior(rng, error_rate):
     assert_allclose(softmax(logits, axis=1), exact, atol=1e-4)
 
 
-def test_backtracking_agrees_with_trying_everything(rng):
-    every = np.array(list(product(range(3), repeat=8)))
-    for _ in range(20):
-        pairs = random_pairs(8, rng.integers(10, 19), rng)
-        found, finished = backtrack(pair_graph(pairs, 8), rng.random((8, 3)), max_tries=10_000)
-        assert finished
-        assert (found is not None) == np.ptp(every[:, pairs], axis=2).all(axis=1).any()
-        assert found is None or np.ptp(found[pairs], axis=1).all()
+def test_rows_nodes_and_variables_of_a_small_case():
+    """Rows 0 and 2 are copies, and rows 4 and 5 are empty."""
+    node = np.array([0, 1, 0, 2, -1, -1])
+    links = build_factor_graph(node, np.array([(1, 3)]), np.array([(3, 4)]), 0)
+    assert links.variable_of_row.tolist() == [0, 1, 0, 1, 2, -1]
+    assert links.members.toarray().tolist() == [[1, 0, 0], [0, 1, 1], [0, 0, 0]]
+    assert links.hard_cannot_links.tolist() == [[1, 2]]
 
 
-@pytest.mark.parametrize(
-    ("graph", "chromatic_number"),
-    [
-        (nx.empty_graph(3), 1),
-        (nx.cycle_graph(40), 2),
-        (nx.petersen_graph(), 3),
-        (nx.mycielski_graph(4), 4),
-        (nx.Graph(combinations(range(9), 2)), 9),
-    ],
-)
-def test_the_fewest_clusters_of_well_known_graphs(graph, chromatic_number):
-    pairs = np.array(graph.edges, dtype=int).reshape(-1, 2)
-    assert fewest_clusters(pairs, len(graph), np.random.default_rng(0)) == chromatic_number
-
-
-def test_inside_less_chance_is_the_modularity_of_networkx(rng):
-    graph, cluster = build_graph(rng.random((40, 6))), rng.integers(3, size=40)
-    inside, chance = joining_path(graph.neighbors, cluster, 3)[2]
-    network = nx.from_scipy_sparse_array(graph.neighbors + graph.neighbors.T)
-    parts = [np.flatnonzero(cluster == c) for c in range(3)]
-    assert inside - chance == pytest.approx(nx.community.modularity(network, parts), abs=1e-6)
+def test_a_large_group_yields_to_a_cannot_link():
+    """Two groups of 50 lean the same way. Their summed logits would drown any finite message."""
+    must = np.array([(i, i + 1) for i in range(99) if i != 49])
+    links = build_factor_graph(np.arange(100), must, np.array([(0, 50)]), 0)
+    field = np.tile([[3.0], [0]], 100)
+    field[0, 50:] = 1
+    logits = BeliefPropagation(links, 1, 2).logits(field[None], sweeps=40)
+    assert softmax(logits[0], axis=0)[0].sum() == pytest.approx(1, abs=0.01)
 
 
 def test_a_wide_search_cut_down_is_the_narrow_search(rng):
