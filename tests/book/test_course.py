@@ -10,6 +10,8 @@ import nbclient
 import nbformat
 import numpy as np
 import pytest
+from jupyter_client import AsyncKernelManager
+from jupyter_core.utils import run_sync
 from numpy.testing import assert_allclose
 
 import ssl_lib
@@ -37,15 +39,32 @@ def unpacked(tmp_path_factory):
     return home / FOLDER
 
 
+@pytest.fixture(scope="module")
+def run_handout(unpacked):
+    """Run a notebook with no clone and no corpus. One kernel serves all, to spare the imports."""
+    home = unpacked.parent
+    env = {name: value for name, value in os.environ.items() if name != "SSL_LIB_DATA"}
+    env |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "OMP_NUM_THREADS": "1"}
+    env["PYTHONPATH"] = str(home / "installed")
+    kernel = AsyncKernelManager(kernel_name="python3")
+    run_sync(kernel.start_kernel)(env=env, cwd=str(unpacked / "chapters"))
+
+    def run(notebook):
+        notebook.cells.insert(0, nbformat.v4.new_code_cell("%reset -f"))
+        client = nbclient.NotebookClient(notebook, km=kernel)
+        try:
+            return client.execute()
+        finally:
+            client.kc.stop_channels()
+
+    yield run
+    run_sync(kernel.shutdown_kernel)(now=True)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_EXERCISES)
-def test_a_handout_runs_alone_and_only_its_checks_fail(unpacked, name, monkeypatch):
+def test_a_handout_runs_alone_and_only_its_checks_fail(unpacked, run_handout, name):
     """That each check passes on its solution is shown by building the book, and by the key."""
-    monkeypatch.delenv("SSL_LIB_DATA", raising=False)
-    for variable in ("HOME", "XDG_CACHE_HOME"):
-        monkeypatch.setenv(variable, str(unpacked.parent))
-    monkeypatch.setenv("PYTHONPATH", str(unpacked.parent / "installed"))
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
     notebook = nbformat.read(unpacked / f"{name}.ipynb", 4)
     originals = tagged(jupytext.read(ROOT / f"notebooks/{WITH_EXERCISES[name]}.py"), "check")
     for check, original in zip(tagged(notebook, "check"), originals, strict=True):
@@ -53,7 +72,7 @@ def test_a_handout_runs_alone_and_only_its_checks_fail(unpacked, name, monkeypat
         bare.source, bare.id = original.source, f"{check.id}-bare"
         notebook.cells.insert(notebook.cells.index(check) + 1, bare)
     notebook.cells.append(nbformat.v4.new_code_cell("import ssl_lib; print(ssl_lib.__file__)"))
-    ran = nbclient.execute(notebook, cwd=(unpacked / name).parent)
+    ran = run_handout(notebook)
 
     errors = [cell.outputs[-1] if cell.outputs else {} for cell in tagged(ran, "check")]
     assert errors

@@ -78,7 +78,10 @@ def test_a_chapter_draws_any_run_and_uses_only_what_make_knows_of(
     chapter, clone, quick, run_notebook, tracing, monkeypatch
 ):
     """The tables are quick runs, which lack most of the recorded rows."""
-    for name in tables_read(chapter, "results"):
+    tables = tables_read(chapter, "results")
+    if not tables:  # its figures are then those that the book has already rendered
+        monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)
+    for name in tables:
         table = clone / STAGED / f"{name}.csv"
         if not table.exists():
             run_notebook(FOLDER / f"{name}.py", **quick(name, output=table))

@@ -1,6 +1,7 @@
 """The inverted index and the IVF index, each against a plain dense computation."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -101,6 +102,14 @@ def test_the_effort_rises_until_the_trial_passes_and_else_the_search_is_exact(mo
     assert index.effort > 1
     best = true_cosines(harder, 10)[1]
     assert (index.search(10).toarray() >= best[:, :1] - 1e-12).sum() > 0.88 * best.size
+
+
+def test_more_effort_reads_more_postings(monkeypatch):
+    monkeypatch.setattr(inverted_index, "READS", 1)
+    X = topical(np.random.default_rng(0), 2000, width=60, topics=4)[0]
+    index, true = InvertedIndex.build(X), neighbors.ExactIndex(X).search(5)
+    assert neighbors.recall(index.search(5), true) < 0.99
+    assert neighbors.recall(replace(index, effort=8).search(5), true) == 1
 
 
 def test_postings_come_heaviest_first_and_equal_ones_in_no_order():

@@ -96,6 +96,23 @@ def test_the_line_search_shortens_a_step_that_would_lead_uphill(merged, V):
     assert value(accepted.V, merged, 7) < value(near, merged, 7) < value(step.moved(1), merged, 7)
 
 
+def unpreconditioned_cg(diagonal, b):
+    return truncated_cg(lambda u: diagonal * u - u, lambda r: r, b)
+
+
 def test_negative_curvature_still_leads_downhill():
-    H, b = np.diag([1.0, -5]), np.array([0.01, 0.01])
-    assert b @ truncated_cg(lambda u: H @ u - u, lambda r: r, b) > 0
+    """Newton's own step, (0.001, -0.1), leads uphill."""
+    b = np.array([0.001, 0.01])
+    assert b @ unpreconditioned_cg(np.array([1, -0.1]), b) > 0
+
+
+def test_conjugate_directions_solve_three_equations_in_three_steps(monkeypatch):
+    monkeypatch.setattr(newton_cg, "_REDUCTION", 1e-20)
+    monkeypatch.setattr(newton_cg, "_MAX_ITERATIONS", 3)
+    diagonal, b = np.array([1.0, 10, 100]), np.full(3, 0.01)
+    assert_allclose(unpreconditioned_cg(diagonal, b), b / diagonal)
+
+
+def test_the_iteration_stops_once_it_has_left_the_trust_region():
+    """The first step is (b · b / b · Hb) b. A second would reach (1000, 1)."""
+    assert_allclose(unpreconditioned_cg(np.array([0.001, 1]), np.ones(2)), 2 / 1.001)
