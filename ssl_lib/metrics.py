@@ -32,7 +32,7 @@ def prbep(truth: ArrayLike, scores: ArrayLike) -> float:
 
 
 def nmi(truth: ArrayLike, clusters: ArrayLike) -> float:
-    """Mutual information of two partitions over the geometric mean of their entropies.
+    """Normalised mutual information of two partitions: I(U; V) / sqrt(H(U) H(V)), in [0, 1].
 
     A partition with one group carries no information, and scores 0 against any other.
     It equals scikit-learn's `normalized_mutual_info_score` with `average_method="geometric"`.

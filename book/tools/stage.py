@@ -13,8 +13,8 @@ from ssl_book.settings import OneCorpus
 def stage(name: str, origin: str) -> None:
     source = Path("_build/runs" if origin == "fresh" else "book/results", f"{name}.csv")
     run = json.loads(source.with_suffix(".json").read_text(encoding="utf-8")) | {"origin": origin}
-    write_if_changed(STAGED / f"{name}.csv", source.read_bytes())
     write_if_changed(STAGED / f"{name}.json", json.dumps(run, indent=2).encode())
+    write_if_changed(STAGED / f"{name}.csv", source.read_bytes())
     print(f"{name}: {ORIGINS[origin]}")
 
 

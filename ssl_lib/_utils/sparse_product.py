@@ -1,6 +1,8 @@
-"""The product of a CSR matrix and a dense one, compiled by numba and shared among threads.
+"""The row-wise product of a CSR matrix and a dense one (SpMM), compiled by numba.
 
-SciPy's own product uses one core, and even there takes about twice as long on a large corpus.
+The algorithm is that of SciPy's `csr_matvecs`, with its loop unrolled and its rows shared among
+threads. SciPy's uses one core, and even there makes `build_graph` on a large corpus about a third
+slower.
 """
 
 from collections.abc import Callable

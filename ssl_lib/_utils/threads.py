@@ -1,4 +1,9 @@
-"""Long work in short pieces, which share the cores and stop on Ctrl-C."""
+"""Long work in short pieces, which share the cores and stop on Ctrl-C.
+
+The pool is the standard library's `ThreadPoolExecutor`, held to BLAS's limit by threadpoolctl.
+Sparse products and the search for neighbours are most of `build_graph`'s work on a large corpus,
+and without it they would use one core.
+"""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
