@@ -86,3 +86,11 @@ def blobs():
         return centres[truth] + rng.normal(0, spread, (len(truth), 40)), truth
 
     return draw
+
+
+@pytest.fixture(scope="session")
+def sentence_model():
+    try:
+        ssl_lib.TextEncoder("blend").fit(["a text"])
+    except OSError as error:
+        pytest.skip(str(error))

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from ssl_lib._utils.linalg import LARGE, blocks, dense_product, unit_length
 from ssl_lib._utils.threads import in_threads
-from ssl_lib._utils.validation import Matrix, check_count, check_matrix, dense
+from ssl_lib._utils.validation import Floats, Matrix, check_count, check_matrix, dense
 from ssl_lib.graph import ivf_index
+from ssl_lib.graph.blend import embedding_columns
 from ssl_lib.graph.top_k import largest
 
 if TYPE_CHECKING:
@@ -77,13 +78,24 @@ class ExactIndex:
 
     def __init__(self, X: Matrix) -> None:
         self.X = X
-        self._transposed = X.T.tocsr() if sparse.issparse(X) else X.T
+        # A blend is stored as sparse, but its embeddings are many times quicker as dense rows.
+        self._dense_columns = embedding_columns(X) if sparse.issparse(X) else slice(0, 0)
+        rest, self._embeddings = self._parts(X)
+        self._transposed = rest.T.tocsr() if sparse.issparse(X) else X.T
+
+    def _parts(self, X: Matrix) -> tuple[Matrix, Floats | None]:
+        columns = self._dense_columns
+        if columns.start == columns.stop:
+            return X, None
+        return X[:, np.delete(np.arange(X.shape[1]), columns)], dense(X[:, columns])
 
     def search(self, n_neighbors: int, queries: Matrix | None = None) -> sparse.csr_array:
-        rows = self.X if queries is None else queries
+        rows, embeddings = self._parts(self.X if queries is None else queries)
 
         def search_block(some: slice) -> sparse.csr_array:
             S = dense_product(rows[some], self._transposed)
+            if embeddings is not None and self._embeddings is not None:
+                S += embeddings[some] @ self._embeddings.T
             if queries is None:
                 np.fill_diagonal(S[:, some.start :], 0)
             return largest(S, n_neighbors)

@@ -1,6 +1,7 @@
 """Sentence embeddings kept on disk. The cache holds hashes and vectors, and never a text."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
@@ -25,12 +26,12 @@ class Embedder(Protocol):
         """A unit row for each text."""
 
 
-def cached_embeddings(model: Embedder, texts: Sequence[str], cache: Path) -> NDArray[np.float32]:
+def cached_embeddings(
+    model: Embedder, texts: Sequence[str], cache: str | os.PathLike[str] | None
+) -> NDArray[np.float32]:
     """A unit row for each text. Each batch is saved at once, so an interrupted call resumes."""
-    cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     keys = [hashlib.sha256(text.encode(errors="replace")).digest() for text in texts]
-    with closing(sqlite3.connect(cache / f"{model.identity}.sqlite", timeout=60)) as store:
-        store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+    with closing(_open(cache, model.identity)) as store:
 
         def stored(key: bytes) -> tuple[bytes]:
             return store.execute("SELECT vector FROM vectors WHERE key = ?", [key]).fetchone()
@@ -42,10 +43,30 @@ def cached_embeddings(model: Embedder, texts: Sequence[str], cache: Path) -> NDA
     return np.array(vectors, np.float32).reshape(len(keys), model.width)
 
 
+def _open(cache: str | os.PathLike[str] | None, identity: str) -> sqlite3.Connection:
+    """The model's vectors. If the default folder cannot be written, they are not kept."""
+    import pooch
+
+    folder = Path(cache or pooch.os_cache("ssl_lib") / "embeddings")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return _connect(folder / f"{identity}.sqlite")
+    except (OSError, sqlite3.Error):
+        if cache:
+            raise
+        return _connect(":memory:")
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    store = sqlite3.connect(path, timeout=60)
+    store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
+    return store
+
+
 def _add(model: Embedder, texts: dict[bytes, str], store: sqlite3.Connection) -> None:
     """Embed these texts, and store each vector under its text's key."""
     keys = sorted(texts, key=lambda key: len(texts[key]))  # less padding in a batch
-    with progress(None, "Encoding", len(keys), at_once=True) as bar:
+    with progress(None, "Encoding", len(keys)) as bar:
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
             vectors = model.embed([texts[key] for key in batch])

@@ -1,10 +1,10 @@
 """Texts in, vectors out."""
 
 import os
+import warnings
 import zlib
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +15,19 @@ from sklearn.utils.validation import check_is_fitted
 
 from ssl_lib._utils.linalg import unit_length
 from ssl_lib._utils.validation import Matrix
+from ssl_lib.text.blend import concatenate, default_alpha
 from ssl_lib.text.boilerplate import Boilerplate, find_boilerplate, own_words
 from ssl_lib.text.embedding_cache import Embedder, cached_embeddings
-from ssl_lib.text.minilm import MiniLM
+from ssl_lib.text.language import is_english
+from ssl_lib.text.minilm import MiniLM, ModelUnavailableError, lexicon
 from ssl_lib.text.phrases import Phrases
 from ssl_lib.text.sentence_embeddings import SentenceModel
 from ssl_lib.text.terms import weighted_terms
 from ssl_lib.text.words import Mask, Words, check_texts, split_words, visible_text
 
 _SPARE = 2048  # columns for the terms that `fit` did not see
+_WORDS = (None, "words")
+_BUILT_IN = (*_WORDS, "auto", "blend")
 
 
 class TextEncoder(TransformerMixin, BaseEstimator):
@@ -40,26 +44,41 @@ class TextEncoder(TransformerMixin, BaseEstimator):
     times that it was found. If such passages are what you want to classify by, set
     `keep_boilerplate`.
 
-    With `model="auto"`, the words are blended with the embedding from a small sentence model.
-    A row is [sqrt(1 - alpha) * words, sqrt(alpha) * embedding]. By default `alpha` is larger for
-    shorter texts; `alpha_` holds the value used.
+    `model="auto"` blends those words with the embedding from a small English sentence model, which
+    is downloaded once (24 MB). A row is then [√(1 - alpha) words, √alpha embedding], and sparse.
+    It uses words alone if under two thirds of the texts in `fit` are English, or, with a warning,
+    if the model cannot be downloaded. `model="blend"` never does: it raises an `OSError` instead.
 
-    Any other `model` names a sentence-transformers model, and needs the `embeddings` extra.
-    Its dense vectors are kept in the folder `cache`, by default in the user's cache.
+    Any other `model` names a sentence-transformers model or its folder, and needs the `embeddings`
+    extra. Its rows are dense, and hold no words unless you set `alpha`. It reads `prompt` before
+    each text: by default "query: " for the E5 models, or else any that the model has for
+    classification or clustering.
 
-    Either way, a text that is missing, has no word, or is only boilerplate becomes a row of zeros.
+    `alpha` is the embedding's weight, from 0 to 1. For the small model it is by default 0.8 for the
+    shortest texts, and falls to 0.5 for long ones. Embeddings are kept in the folder `cache`, by
+    default in the user's cache.
+
+    After `fit`, `model_` is "words", "blend" or the model's name, and `alpha_` the weight used.
+    `fallback_` says why "auto" chose words: "language" or "unavailable". Otherwise it is None.
+
+    A text that is missing, has no word, or is only boilerplate always becomes a row of zeros.
     """
+
+    sentences_: Embedder
+    fallback_: Literal["language", "unavailable"] | None
 
     def __init__(
         self,
         model: str | os.PathLike[str] | None = None,
         *,
         alpha: float | None = None,
+        prompt: str | None = None,
         cache: str | os.PathLike[str] | None = None,
         keep_boilerplate: bool = False,
     ) -> None:
         self.model = model
         self.alpha = alpha
+        self.prompt = prompt
         self.cache = cache
         self.keep_boilerplate = keep_boilerplate
 
@@ -98,23 +117,48 @@ class TextEncoder(TransformerMixin, BaseEstimator):
 
     def _fit(self, texts: list[str]) -> tuple[Words, Mask, sparse.csr_array | None]:
         """The texts' words, whether each is its text's own, and the tf-idf if that is used."""
+        self._check_parameters()
         words = split_words(texts)
-        if not words.vocabulary and self.model in (None, "auto"):
+        if not words.vocabulary and self.model in _BUILT_IN:
             raise ValueError("No text has a word in it")
         own = self._fit_boilerplate(words)
         self._fit_model(words, own)
         return words, own, self._fit_tfidf(words, own) if self.alpha_ < 1 else None
 
+    def _check_parameters(self) -> None:
+        if self.alpha is not None and not 0 <= self.alpha <= 1:
+            raise ValueError(f"alpha must lie in [0, 1], not {self.alpha}")
+        if self.alpha and self.model in _WORDS:
+            raise ValueError('alpha is the weight of an embedding, so it needs model="auto"')
+        if self.prompt is not None and self.model in _BUILT_IN:
+            raise ValueError("prompt is for a sentence-transformers model, given by its name")
+
     def _fit_model(self, words: Words, own: Mask) -> None:
-        self.sentences_: Embedder
-        if self.model is None:
-            self.alpha_ = 0.0
-        elif self.model == "auto":
-            self.alpha_ = _alpha_for(words, own) if self.alpha is None else self.alpha
-            self.sentences_ = MiniLM()
+        """Settle `model_`, `alpha_` and `fallback_`."""
+        self.model_, self.alpha_, self.fallback_ = "words", 0.0, None
+        if self.model is None or self.model == "words" or self.alpha == 0:
+            return
+        if self.model not in _BUILT_IN:
+            self.sentences_ = SentenceModel(self.model, self.prompt)
+            self.model_, usual_alpha = os.fspath(self.model), 1.0
         else:
-            self.alpha_ = 1.0
-            self.sentences_ = SentenceModel(self.model)
+            self.fallback_ = self._why_not_blend(words, own) if self.model == "auto" else None
+            if self.fallback_:
+                return
+            self.sentences_ = MiniLM()
+            self.model_, usual_alpha = "blend", default_alpha(words, own)
+        self.alpha_ = usual_alpha if self.alpha is None else float(self.alpha)
+
+    @staticmethod
+    def _why_not_blend(words: Words, own: Mask) -> Literal["language", "unavailable"] | None:
+        try:
+            if not is_english(words, own, lexicon):
+                return "language"
+            MiniLM()
+        except ModelUnavailableError as error:
+            warnings.warn(f"{error}. TextEncoder uses words alone", stacklevel=5)
+            return "unavailable"
+        return None
 
     def _fit_tfidf(self, words: Words, own: Mask) -> sparse.csr_array:
         weights, df, terms = weighted_terms(words, own)
@@ -129,8 +173,10 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         shape = words.n_texts, len(self.idf_)
         weights = sparse.csr_array((weights.data, columns, weights.indptr), shape)
         weights.sum_duplicates()
-        known = weights[:, :-_SPARE].sum(axis=1) > 0
-        return self._unit_rows(weights, words.texts_with(own) & known)
+        kept = words.texts_with(own)
+        if self.alpha_ == 0:
+            kept &= weights[:, :-_SPARE].sum(axis=1) > 0
+        return self._unit_rows(weights, kept)
 
     def _vectors(
         self, texts: list[str], words: Words, own: Mask, tfidf: sparse.csr_array | None
@@ -149,15 +195,14 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         return own_words(words, covered)
 
     def _embed(self, texts: list[str], words: Words, own: Mask) -> Matrix:
-        import pooch
-
         if not self.keep_boilerplate:
             texts = list(map(visible_text, texts))
         for row in np.flatnonzero(words.texts_with(~own)).tolist():
             positions = words.positions(row)
             texts[row] = words.typed(positions, without=positions[~own[positions]])
-        cache = Path(self.cache or pooch.os_cache("ssl_lib") / "embeddings")
-        return cached_embeddings(self.sentences_, texts, cache) * words.texts_with(own)[:, None]
+        embeddings = cached_embeddings(self.sentences_, texts, self.cache)
+        embeddings[~words.texts_with(own)] = 0
+        return embeddings
 
     def _column(self, term: str) -> int:
         if term in self.vocabulary_:
@@ -174,20 +219,3 @@ class TextEncoder(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
-
-
-def concatenate(tfidf: sparse.csr_array, embeddings: Matrix, alpha: float) -> sparse.csr_array:
-    """Rows whose products are eq. 1 of Eriguchi and Kobayashi, with embeddings for the topics.
-
-    x_i · x_j = alpha * e_i · e_j + (1 - alpha) * w_i · w_j,   for x = [√(1 - alpha) w, √alpha e].
-    A row that lacks one half is the other half alone, at length 1.
-    """
-    halves = [(1 - alpha) ** 0.5 * tfidf, sparse.csr_array(alpha**0.5 * embeddings)]
-    return unit_length(sparse.hstack(halves, format="csr", dtype=np.float32))
-
-
-def _alpha_for(words: Words, own: Mask) -> float:
-    """From 0.8 for the shortest texts, which share few words, down to 0.5 for long ones."""
-    lengths = np.bincount(words.text[own], minlength=1)
-    median = np.median(lengths[lengths > 0]) if own.any() else 0
-    return float(0.5 + 0.3 / (1 + (median / 60) ** 2))

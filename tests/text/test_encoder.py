@@ -121,7 +121,8 @@ def test_japanese_news(reveal):
     assert np.mean(model.transduction_ == truth) > 0.8  # chance is 0.11
 
 
-def test_a_sentence_encoder_with_its_cache(news, tmp_path, capsys):
+def test_a_sentence_encoder_with_its_cache(news, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("ssl_lib._utils.progress.PATIENCE", 0)
     library = pytest.importorskip("sentence_transformers", reason="needs `make env-studies`")
     try:
         theirs = library.SentenceTransformer(MODEL)

@@ -3,19 +3,20 @@
 import os
 import subprocess
 import sys
-from importlib.util import find_spec
 
 import pytest
 
 # A stand-in for the model, with the real one's habit of drawing a bar unless told not to.
 PROGRAM = """
 import sys, types, pathlib, numpy, tqdm, huggingface_hub.utils
+from ssl_lib._utils import progress
 from ssl_lib.text.embedding_cache import cached_embeddings
 from ssl_lib.text.sentence_embeddings import SentenceModel
 
 class Model:
     max_seq_length = 8
     state_dict = dict
+    prompts = {}
     def __init__(self, name):
         list(huggingface_hub.utils.tqdm([1], desc="Download", disable=False))
     def encode(self, texts, show_progress_bar=True, **options):
@@ -23,11 +24,12 @@ class Model:
         return numpy.ones(2 if isinstance(texts, str) else (len(texts), 2))
 
 sys.modules["sentence_transformers"] = types.SimpleNamespace(SentenceTransformer=Model)
-cached_embeddings(SentenceModel("name"), ["wheat", "oil"], pathlib.Path(sys.argv[1]))
+model = SentenceModel("name")
+progress.PATIENCE = 0
+cached_embeddings(model, ["wheat", "oil"], pathlib.Path(sys.argv[1]))
 """
 
 
-@pytest.mark.skipif(not find_spec("huggingface_hub"), reason="needs `make env-studies`")
 @pytest.mark.parametrize(("disable", "bars"), [("1", set()), ("", {"Download", "Encoding"})])
 def test_tqdm_disable_hides_every_bar(root, tmp_path, disable, bars):
     env = os.environ | {"TQDM_DISABLE": disable}
