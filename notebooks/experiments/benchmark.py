@@ -495,7 +495,7 @@ def readers_notebook(sources, name, size):
     with TemporaryDirectory() as folder:
         labels = [f"class {label}" if label >= 0 else "" for label in y]
         pd.DataFrame({"text": texts, "label": labels}).to_csv(f"{folder}/texts.csv", index=False)
-        args = sources[name], folder, {"texts": "texts.csv"}
+        args = sources[name], folder, {"texts": "texts.csv", "model": "words"}
         return race((f"{name} notebook", "paragraphs", size, 0), {OURS: papermill}, args, repeats=0)
 
 

@@ -15,8 +15,9 @@
 # 3. Run all the cells again, for better clusters and more questions.
 #
 # With many clusters, it is quicker to fill in the sheet of names. Two clusters with one name are
-# merged, and the label notebook starts from those names. Your file is never changed, and nothing
-# leaves your computer.
+# merged, and the label notebook starts from those names. Your file is never changed, and your
+# texts never leave your computer. The first run on English texts downloads a small sentence model
+# (24 MB); offline, it uses words alone.
 
 # %% tags=["parameters"]
 texts = None  # such as "tickets.xlsx", or a folder of text files; by default, a synthetic sample
@@ -27,7 +28,7 @@ folder = None  # for the sheets and results; by default beside the texts, as tic
 text_column = None  # by default the one called text, or else the one with clearly the most words
 id_column = None  # by default the one called id; with none, the rows are numbered
 table_format = "xlsx"  # or "csv"
-model = None  # a sentence encoder's name or folder; it needs the embeddings extra
+model = "auto"  # words, with a sentence model for new work in English; or "words", "blend", a name
 keep_boilerplate = False  # True if signatures and other repeated passages are to count
 
 # If the file cannot be read, the error says which of these to set.

@@ -15,7 +15,8 @@
 #    questions.
 #
 # Stop when a round finds no new class and the labels are good enough. To learn how good they are,
-# set `audit`. Your file is never changed, and nothing leaves your computer.
+# set `audit`. Your file is never changed, and your texts never leave your computer. The first run
+# on English texts downloads a small sentence model (24 MB); offline, it uses words alone.
 
 # %% tags=["parameters"]
 texts = None  # such as "tickets.xlsx", or a folder of text files; by default, a synthetic sample
@@ -29,7 +30,7 @@ folder = None  # for the sheets and results; by default beside the texts, as tic
 text_column = None  # by default the one called text, or else the one with clearly the most words
 id_column = None  # by default the one called id; with none, the rows are numbered
 table_format = "xlsx"  # or "csv"
-model = None  # a sentence encoder's name or folder; it needs the embeddings extra
+model = "auto"  # words, with a sentence model for new work in English; or "words", "blend", a name
 keep_boilerplate = False  # True if signatures and other repeated passages are to count
 
 # If the file cannot be read, the error says which of these to set.

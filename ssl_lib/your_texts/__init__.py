@@ -9,6 +9,7 @@ report, and a new sheet of questions. Start at `label/round.py` or `cluster/roun
     work_folder/     what a round remembers, and how its files are written
     settings.py      the notebooks' parameters
     documents.py     the file's rows, each known by a hash of its text
+    vectors.py       the texts' vectors, from the encoder that the work folder keeps
     spelling.py      from what was typed in a cell to labels
     result_table.py  the person's table, with a round's columns added
     report.py        the HTML report, and what both rounds say in it

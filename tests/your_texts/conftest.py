@@ -30,7 +30,7 @@ class Desk:
         exec(
             jupytext.read(self.root / f"notebooks/your_texts/{name}.py").cells[1].source, {}, values
         )
-        return values | {"texts": self.file} | changes
+        return values | {"texts": self.file, "model": "words"} | changes
 
     def label(self, **changes):
         return label_round(LabelJob(**self.job("label", **changes)))

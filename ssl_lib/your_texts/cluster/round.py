@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ssl_lib import ConstrainedClustering, InfeasibleError, TextEncoder, build_graph
+from ssl_lib import ConstrainedClustering, InfeasibleError, build_graph
 from ssl_lib._utils.validation import Ints, Matrix
 from ssl_lib.graph.document_graph import Graph
 from ssl_lib.your_texts import report
@@ -25,6 +25,7 @@ from ssl_lib.your_texts.sheets.kinds import NAMES, PAIRS
 from ssl_lib.your_texts.sheets.new_rows import STILL_BLANK, Arrivals
 from ssl_lib.your_texts.sheets.reading import Proposal, Sheets
 from ssl_lib.your_texts.sheets.writing import NewRow, new_sheet
+from ssl_lib.your_texts.vectors import encode
 from ssl_lib.your_texts.work_folder.ownership import claim_folder
 from ssl_lib.your_texts.work_folder.results import Results
 from ssl_lib.your_texts.work_folder.state import ClusterState
@@ -58,8 +59,9 @@ class _Round:
         self.lines = report.reading_summary(self.corpus, self.gone_notes)
 
     def run(self) -> Outcome:
-        encoder = TextEncoder(self.job.model, keep_boilerplate=self.job.keep_boilerplate)
-        X = encoder.fit_transform(self.documents.texts)
+        encoded = encode(self.job, self.documents.texts, self.state)
+        encoder, X = encoded.encoder, encoded.X
+        self.lines.append(encoded.summary)
         self.lines += report.boilerplate_summary(encoder.boilerplate_)
         graph = build_graph(X)
         clustering = self._cluster(X, graph)
@@ -96,7 +98,7 @@ class _Round:
         job = self.job
         links = [self.links.must, self.links.cannot]
         distinct_links = [np.unique(np.sort(pairs), axis=0).tolist() for pairs in links]
-        method = [job.error_rate, job.model, job.keep_boilerplate, version("ssl_lib")]
+        method = [job.error_rate, self.state.encoder, job.keep_boilerplate, version("ssl_lib")]
         return digest(json.dumps([self.documents.keys, distinct_links, method]).encode())
 
     def _fit(

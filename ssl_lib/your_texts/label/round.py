@@ -30,6 +30,7 @@ from ssl_lib.your_texts.sheets.kinds import AUDIT, LABELS, Kind
 from ssl_lib.your_texts.sheets.new_rows import STILL_BLANK, Arrivals
 from ssl_lib.your_texts.sheets.reading import Proposal, Sheets
 from ssl_lib.your_texts.sheets.writing import NewRow, new_sheet
+from ssl_lib.your_texts.vectors import encode
 from ssl_lib.your_texts.work_folder.ownership import claim_folder
 from ssl_lib.your_texts.work_folder.results import Results
 from ssl_lib.your_texts.work_folder.state import LabelState
@@ -65,8 +66,9 @@ class _Round:
 
     def run(self) -> Outcome:
         answers = self.answers
-        encoder = TextEncoder(self.job.model, keep_boilerplate=self.job.keep_boilerplate)
-        X = encoder.fit_transform(self.documents.texts)
+        encoded = encode(self.job, self.documents.texts, self.state)
+        encoder, X = encoded.encoder, encoded.X
+        self.lines.append(encoded.summary)
         self.lines += report.boilerplate_summary(encoder.boilerplate_)
         labeller = Labeller(X, build_graph(X), answers.examples)
         predictions = labeller.predict()

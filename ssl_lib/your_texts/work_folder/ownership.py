@@ -3,10 +3,16 @@
 import json
 from pathlib import Path
 
-from ssl_lib._utils.atomic_files import content_of
 from ssl_lib.io.reading import Texts
 from ssl_lib.your_texts.documents import Documents, digest
-from ssl_lib.your_texts.work_folder.state import ClusterState, LabelState, Place, Source, State
+from ssl_lib.your_texts.work_folder.state import (
+    ClusterState,
+    LabelState,
+    Place,
+    Source,
+    State,
+    stored_state,
+)
 
 _STOCK_ANSWERS = 20  # so few distinct texts may be the choices that several questions offer
 
@@ -15,7 +21,7 @@ def claim_folder(folder: Path, corpus: Texts, documents: Documents) -> Source:
     """The record of these texts. A folder that remembers only other texts is refused."""
     keys = [documents.keys[d] for d in documents.of_row]
     place = _place_of(corpus, folder)
-    states = [_stored(folder, LabelState), _stored(folder, ClusterState)]
+    states = [stored_state(folder, LabelState), stored_state(folder, ClusterState)]
     used = [state for state in states if state.source]
     if not used:
         used = [state for state in states if state.known_keys()]
@@ -27,11 +33,6 @@ def claim_folder(folder: Path, corpus: Texts, documents: Documents) -> Source:
             "these texts, copy the folder `answers` into it"
         )
     return Source(place=place, n_rows=len(keys), digest=_digest(keys))
-
-
-def _stored(folder: Path, kind: type[State]) -> State:
-    path = folder / kind.file_name
-    return kind.parse(path, content_of(path))
 
 
 def _place_of(corpus: Texts, folder: Path) -> Place:

@@ -9,6 +9,8 @@ from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from ssl_lib._utils.atomic_files import content_of
+
 FORMAT = 1
 
 
@@ -39,6 +41,8 @@ class State(BaseModel):
     source: Source | None = None
     # For each key, the number of the first sheet that could have asked about it.
     arrivals: dict[str, int] = {}
+    # The `model_` of the last round's TextEncoder. A folder that does not say had no default model.
+    encoder: str = "words"
     # The digest of each table that we wrote, by file name. Any other content is a person's edit.
     tables: dict[str, str] = {}
     # The digests of the tables that those replaced, which a killed round may leave in place.
@@ -68,6 +72,11 @@ class State(BaseModel):
     def known_keys(self) -> set[str]:
         """The texts that earlier rounds have met."""
         return set(self.arrivals)
+
+
+def stored_state(folder: Path, kind: type[State]) -> State:
+    path = folder / kind.file_name
+    return kind.parse(path, content_of(path))
 
 
 class LabelState(State):
