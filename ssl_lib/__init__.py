@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ssl_lib.classification.active_learning import select_examples, suggest_labels
+from ssl_lib.classification.active_learning import suggest_labels
+from ssl_lib.classification.cross_validation import LabelledKFold
+from ssl_lib.classification.example_selection import select_examples
 from ssl_lib.clustering.active_learning import suggest_pairs
 from ssl_lib.constraints import InfeasibleError
 from ssl_lib.datasets.corpora import load_corpus
@@ -32,6 +34,7 @@ __all__ = [
     "CorpusUnavailableError",
     "GraphClassifier",
     "InfeasibleError",
+    "LabelledKFold",
     "TextEncoder",
     "blend_similarity",
     "build_graph",

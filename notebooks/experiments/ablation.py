@@ -47,7 +47,6 @@ experiment = Experiment(
 )
 
 # %%
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -59,7 +58,6 @@ import ssl_lib
 from ssl_book.samples import base_budget, single_label_part
 from ssl_book.tables import write_table
 from ssl_book.trials import run_trials, trial_seed
-from ssl_lib.classification.self_training import learn
 
 settings = AblationSettings.from_notebook(globals())
 
@@ -78,21 +76,28 @@ def cut(texts, truth, shape, rng):
     return [" ".join(texts[row].split()[:length]) for row in rows], truth[rows]
 
 
-def infer(graph, truth, picks, **options):
-    """Whether each unlabelled document comes out right, and the confidence."""
-    picks = picks[graph.node[picks] >= 0]
-    nodes, first = np.unique(graph.node[picks], return_index=True)
-    classes, codes = np.unique(truth[picks[first]], return_inverse=True)
-    model, chances = learn(graph, nodes, np.eye(len(classes))[codes], **options)
-    chances = chances[graph.node]
-    known = (graph.node >= 0) & model.reached[graph.node]
-    rest = np.setdiff1d(np.arange(len(truth)), picks)
-    right = known & (classes[chances.argmax(axis=1)] == truth)
-    return right[rest], (known * chances.max(axis=1))[rest], np.isin(truth, classes)[rest]
+def infer(X, graph, truth, picks, options):
+    """For each unlabelled document: is it right, how confident is it, and is its class seen?"""
+    y = np.full(len(truth), -1)
+    y[picks] = truth[picks]
+    model = ssl_lib.GraphClassifier(**options).fit(X, y, graph=graph)
+    confidence = (model.transduction_ >= 0) * model.label_distributions_.max(axis=1)
+    rest = y < 0
+    return (model.transduction_ == truth)[rest], confidence[rest], np.isin(truth, y)[rest]
+
+
+OPTIONS = {
+    "the default": {},
+    "no self-training": {"trust": 0},
+    "full trust in pseudo-labels": {"trust": 1},
+    "the graph's kernel alone": {"kernel": "graph"},
+    "that, without its words": {"kernel": {"smoothed": 0.5, "smoothed_cubed": 1}},
+    "that, without its cube": {"kernel": {"smoothed": 1, "words": 0.5}},
+}
 
 
 def variants(texts, truth, rng):
-    """Each variant's graph, its chosen documents, and its options for the classifier."""
+    """Each variant's vectors, its graph, its chosen documents, and its options."""
     encoder, budget, seed = ssl_lib.TextEncoder(), base_budget(truth), int(rng.integers(2**31))
     X = encoder.fit_transform(texts)
     graph = ssl_lib.build_graph(X)
@@ -101,53 +106,46 @@ def variants(texts, truth, rng):
         return ssl_lib.suggest_labels(X, count, y, seed, graph=graph)
 
     picks = suggest(graph)
-    yield "the default", graph, picks, {}
-    yield "no self-training", graph, picks, {"trust": 0}
-    yield "full trust in guesses", graph, picks, {"trust": 1}
-    yield "no words in the kernel", graph, picks, {"words": 0}
-    yield "no cube in the kernel", graph, picks, {"linear": 1, "cubic": 0}
-    rough = replace(graph, points=replace(graph.points, H=graph.points.Z))
-    yield "no smoothing", rough, suggest(rough), {}
-    Z = graph.points.Z[graph.node] * (graph.node >= 0)[:, None]
-    latent = ssl_lib.build_graph(Z)
-    yield "LSA vectors alone", latent, suggest(latent, Z), {}
+    for variant, options in OPTIONS.items():
+        yield variant, X, graph, picks, options
+    rough = ssl_lib.build_graph(X, smoothing=0)
+    yield "no smoothing", X, rough, suggest(rough), {}
+    Z = rough.embedding[rough.node] * (rough.node >= 0)[:, None]
     words = X[:, [not term.endswith("*") for term in encoder.get_feature_names_out()]]
-    whole = ssl_lib.build_graph(words)
-    yield "no stems", whole, suggest(whole, words), {}
+    for variant, vectors in {"LSA vectors alone": Z, "no stems": words}.items():
+        own = ssl_lib.build_graph(vectors)
+        yield variant, vectors, own, suggest(own, vectors), {}
 
-    yield "random documents", graph, rng.permutation(len(truth))[:budget], {}
-    H = graph.points.H
+    choices = {"random documents": rng.permutation(len(truth))[:budget]}
+    H = graph.embedding
     centres = KMeans(min(budget, len(H)), random_state=seed).fit(H).cluster_centers_
-    yield "k-means centres", graph, graph.first_rows[(centres @ H.T).argmax(axis=1)], {}
-    yield "chosen without smoothing", graph, suggest(rough), {}
+    choices["k-means centres"] = graph.first_rows[(centres @ H.T).argmax(axis=1)]
+    choices["chosen without smoothing"] = suggest(rough)
     y = np.full(len(truth), -1)
     for count in map(len, np.array_split(range(budget), 4)):
         asked = suggest(graph, count=count, y=y)
         y[asked] = truth[asked]
-    yield "four rounds", graph, np.flatnonzero(y >= 0), {}
+    choices["four rounds"] = np.flatnonzero(y >= 0)
 
     # Withhold every label of a fifth of the classes found; then ask for a quarter as many again.
     found = rng.permutation(np.unique(truth[picks]))
-    kept = (
-        picks[~np.isin(truth[picks], found[: max(1, len(found) // 5)])] if len(found) > 2 else picks
-    )
+    withheld = found[: max(1, len(found) // 5)] if len(found) > 2 else []
+    kept = picks[~np.isin(truth[picks], withheld)]
     y = np.where(np.isin(np.arange(len(truth)), kept), truth, -1)
-    yield "classes withheld", graph, kept, {}
-    yield "withheld, then suggested", graph, np.r_[kept, suggest(graph, count=budget // 4, y=y)], {}
-    yield (
-        "withheld, then random",
-        graph,
-        np.r_[kept, rng.permutation(np.flatnonzero(y < 0))[: budget // 4]],
-        {},
-    )
+    more = budget // 4
+    choices["classes withheld"] = kept
+    choices["withheld, then suggested"] = np.r_[kept, suggest(graph, count=more, y=y)]
+    choices["withheld, then random"] = np.r_[kept, rng.permutation(np.flatnonzero(y < 0))[:more]]
+    for variant, chosen in choices.items():
+        yield variant, X, graph, chosen, {}
 
 
 def trial(corpus, texts, truth, shape, number):
     rng = np.random.default_rng(trial_seed(settings.seed, corpus, shape, number))
     texts, truth = cut(texts, truth, shape, rng)
     rows = []
-    for variant, graph, picks, options in variants(texts, truth, rng):
-        right, confidence, seen = infer(graph, truth, picks, **options)
+    for variant, X, graph, picks, options in variants(texts, truth, rng):
+        right, confidence, seen = infer(X, graph, truth, picks, options)
         unseen = confidence[~seen].mean() if not seen.all() else np.nan
         separation = roc_auc_score(seen, confidence) if not seen.all() else np.nan
         scores = right.mean(), seen.mean(), confidence[seen].mean(), unseen, separation

@@ -26,6 +26,24 @@ class Labels:
         none = ~self.Y.any(axis=1)
         return np.column_stack([self.Y, none]) if none.any() else self.Y
 
+    def with_classes(self, others: NDArray[Any]) -> "Labels":
+        """The same labels, among these classes too."""
+        if self.multilabel:
+            if strange := set(others.tolist()) - set(self.classes.tolist()):
+                raise ValueError(
+                    f"y has a column for each class, so a class is a number from 0 to "
+                    f"{len(self.classes) - 1}, not {strange.pop()!r}"
+                )
+            return self
+        if len(self.classes) and isinstance(self.classes[0], str) != isinstance(others[0], str):
+            raise ValueError(
+                f"The classes mix texts and numbers: {self.classes[0]!r} and {others[0]!r}"
+            )
+        classes = np.union1d(self.classes, others) if len(self.classes) else others
+        Y = np.zeros((len(self.Y), len(classes)))
+        Y[:, np.searchsorted(classes, self.classes)] = self.Y
+        return Labels(classes, self.given, Y, multilabel=False)
+
 
 def read_labels(y: Any, n: int) -> Labels:
     """One label for each document, or a row of 0 and 1. None, NaN, pd.NA and -1 are unlabelled."""

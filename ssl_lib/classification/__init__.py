@@ -1,1 +1,1 @@
-"""The default classifier, `GraphClassifier`, and the choice of documents to label."""
+"""The default classifier, the choice of its examples, and the audit of its answers."""

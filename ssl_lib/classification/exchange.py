@@ -1,38 +1,40 @@
-"""Choosing from a labelled pool the few examples from which the regression best ranks the pool."""
+"""The exchange algorithm: from a labelled pool, the few examples that best rank the whole pool.
+
+It is a local search, as in the design of experiments. Each place among the examples is offered in
+turn to the other members of its class, and an exchange that helps is kept.
+"""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ssl_lib._utils.progress import progress
 from ssl_lib._utils.validation import Floats, Ints
-from ssl_lib.classification.kernel import RIDGE, View
+from ssl_lib.classification.kernel_ridge import RIDGE
+from ssl_lib.classification.kernels import Features, Kernel
 
 _CANDIDATES = 5000  # over all the classes
-_JUDGES = 10_000
-_SWEEPS = 3
-_SHORTLISTS = 800  # exact trials in a sweep
+_JUDGES = 10_000  # the documents whose ranking is measured
+_TRIALS = 800  # of PRBEP, in a sweep
 _SOFTNESS = 0.2  # of the break-even cut, in standard deviations of the scores
 
 
 def exchange(
-    pool: View,
-    Y: Floats,
-    counts: Ints,
-    rng: np.random.Generator,
+    kernel: Kernel, pool: Features, Y: Floats, counts: Ints, n_sweeps: int, rng: np.random.Generator
 ) -> Ints:
     """Up to counts[c] distinct rows of `pool` from each class c, in the order of the classes.
 
-    The places are filled greedily. Then each is offered in turn to the other members of its class.
+    The places are filled greedily, and then swept `n_sweeps` times or until nothing changes.
     """
     members = [rng.permutation(np.flatnonzero(column)) for column in Y.T]
     candidates = _some_of_each(members, max(_CANDIDATES // len(members), int(counts.sum())))
     judges = np.union1d(rng.permutation(len(Y))[:_JUDGES], _some_of_each(members, 10))
     offered = pool[candidates]
-    K, among = offered.likeness(pool[judges]), offered.likeness(offered)
+    K, among = (kernel.between(offered, other) for other in (pool[judges], offered))
     search = _Search.of(K, among, Y[candidates], Y[judges])
 
-    places: list[int] = []
+    places: list[int] = []  # the class of each
     chosen: list[int] = []
     # The rarest class goes first, before the others have taken the documents that it shares.
     order = np.argsort(Y.sum(axis=0), kind="stable")
@@ -40,15 +42,12 @@ def exchange(
         if best := search.shortlist(chosen, c, 1):
             places.append(c)
             chosen += best
-    for _ in range(_SWEEPS):
+    for _ in range(n_sweeps):
         before = list(chosen)
         for place, c in enumerate(progress(places, "Exchanges")):
             rest = chosen[:place] + chosen[place + 1 :]
-            options = [
-                chosen[place],
-                *search.shortlist(rest, c, max(1, _SHORTLISTS // len(places))),
-            ]
-            chosen[place] = options[search.judge(rest, options).argmax()]
+            options = [chosen[place], *search.shortlist(rest, c, max(1, _TRIALS // len(places)))]
+            chosen[place] = options[search.soft_prbep(rest, options).argmax()]
         if chosen == before:
             break
     return candidates[np.array(chosen, dtype=np.intp)[np.argsort(places, kind="stable")]]
@@ -60,22 +59,22 @@ def _some_of_each(members: list[Ints], count: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class _Search:
-    """`K` is candidates by judges. `gram` and `moment` give correlations without the judges."""
+    """What kernel ridge regression would do with one more example, without fitting it again."""
 
-    K: Floats
-    among: Floats
-    Y: Floats
-    truth: Floats
-    gram: Floats
-    moment: Floats
+    K: Floats  # the kernel, candidates by judges
+    among: Floats  # the kernel, candidates by candidates
+    Y: Floats  # candidates by classes
+    truth: Floats  # classes by judges
+    gram: Floats  # K Kᵀ, with the rows of K centred
+    moment: Floats  # those rows times each class's truth, centred and of length 1
 
     @classmethod
-    def of(cls, K: Floats, among: Floats, Y: Floats, truth: Floats) -> "_Search":
-        centred, aims = K - K.mean(axis=1, keepdims=True), truth - truth.mean(axis=0)
+    def of(cls, K: Floats, among: Floats, Y: Floats, truth: Floats) -> Self:
+        centred = K - K.mean(axis=1, keepdims=True)
+        aims = truth - truth.mean(axis=0)
         aims = (aims / (np.linalg.norm(aims, axis=0) + 1e-12)).astype(K.dtype)
-        return cls(
-            K, among, Y, truth.T.astype(K.dtype, order="C"), centred @ centred.T, centred @ aims
-        )
+        by_class = truth.T.astype(K.dtype, order="C")
+        return cls(K, among, Y, by_class, centred @ centred.T, centred @ aims)
 
     def _added(self, rest: list[int], options: Ints) -> tuple[Floats, Floats, Floats]:
         """The weights from `rest`; and for each option, how `rest` predicts it and its own weight.
@@ -101,7 +100,7 @@ class _Search:
         correlation = (covariance / np.sqrt(variance.clip(1e-9))).mean(axis=1)
         return options[np.argsort(-correlation.round(6), kind="stable")[:length]].tolist()
 
-    def judge(self, rest: list[int], options: list[int]) -> Floats:
+    def soft_prbep(self, rest: list[int], options: list[int]) -> Floats:
         """For each option, the macro PRBEP over the judges, with a soft cut."""
         A, T, weights = (M.astype(self.K.dtype) for M in self._added(rest, np.array(options)))
         base, changes = A.T @ self.K[rest], self.K[options] - T.T @ self.K[rest]

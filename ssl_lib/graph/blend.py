@@ -1,6 +1,7 @@
 """Rows that hold words and a sentence embedding side by side, as `TextEncoder` blends them."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -62,6 +63,27 @@ def split(X: Matrix, columns: slice) -> Halves:
         return Halves(nothing, embeddings, np.ones(n, X.dtype))
     words = X[:, np.delete(np.arange(width), columns)]
     return Halves(unit_length(words), unit_length(embeddings), squares(embeddings).clip(max=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Centring:
+    """Embeddings less their mean, all scaled by one factor to a mean squared length of 1.
+
+    Where one class dominates, its documents lie near the mean. Scaling each row by itself would
+    blow up what is left of them, which is noise.
+    """
+
+    mean: Floats
+    spread: float
+
+    @classmethod
+    def of(cls, embeddings: Floats) -> Self:
+        mean = embeddings.mean(axis=0)
+        spread = float(np.sqrt(squares(embeddings - mean).mean()))
+        return cls(mean, max(spread, 0.5))  # or an outlier among near copies would be huge
+
+    def apply(self, embeddings: Floats) -> Floats:
+        return (embeddings - self.mean) / self.spread
 
 
 @dataclass(frozen=True, eq=False)

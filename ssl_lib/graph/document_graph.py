@@ -10,9 +10,9 @@ from scipy import sparse
 
 from ssl_lib._utils.linalg import blocks, unit_length
 from ssl_lib._utils.validation import Floats, Ints, Matrix, check_matrix, dense
-from ssl_lib.graph.blend import BlendLSA, embedding_columns, fit_blend_lsa, split
+from ssl_lib.graph.blend import BlendLSA, Centring, embedding_columns, fit_blend_lsa, split
 from ssl_lib.graph.feature_propagation import PropagatedFeatures, propagate_features
-from ssl_lib.graph.lsa import LSA, centred, fit_lsa
+from ssl_lib.graph.lsa import LSA, fit_lsa
 from ssl_lib.graph.neighbors import Index, index
 from ssl_lib.graph.top_k import strongest
 
@@ -28,7 +28,7 @@ class Points:
     relative to the median document's, and at most 1.
 
     `words` and `embeddings` are the two halves of `X`. The embeddings are dense, and centred on the
-    corpus's mean. A half that `X` lacks has no columns.
+    corpus's mean, so their length is 1 only on average. A half that `X` lacks has no columns.
     """
 
     X: Matrix
@@ -58,7 +58,7 @@ class Graph:
     _lsa: LSA | BlendLSA
     _features: PropagatedFeatures
     _embedding_columns: slice
-    _mean_embedding: Floats
+    _centring: Centring
 
     @property
     def first_rows(self) -> Ints:
@@ -95,7 +95,7 @@ class Graph:
             Z, familiar = self._lsa.transform(X)
             neighbors = self._index.search(self.n_neighbors, X)
         H = unit_length(self._features.extend(Z, neighbors))
-        embeddings = centred(halves.embeddings, self._mean_embedding)
+        embeddings = self._centring.apply(halves.embeddings)
         return Points(X, Z, H, familiar, halves.words, embeddings)
 
     def _like_mine(self, X: Matrix) -> Matrix:
@@ -131,8 +131,8 @@ def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Gr
     search_index = index(Z if halves.is_blend else X, exact)
     neighbors = search_index.search(WIDER * n_neighbors)
     features = propagate_features(Z, strongest(neighbors, n_neighbors), smoothing)
-    mean = halves.embeddings.mean(axis=0)
-    embeddings = centred(halves.embeddings, mean)
+    centring = Centring.of(halves.embeddings)
+    embeddings = centring.apply(halves.embeddings)
     return Graph(
         node=node,
         points=Points(X, Z, unit_length(features.H), familiar, halves.words, embeddings),
@@ -144,7 +144,7 @@ def build_graph(X: Matrix, *, exact: bool = False, smoothing: float = 0.8) -> Gr
         _lsa=lsa,
         _features=features,
         _embedding_columns=columns,
-        _mean_embedding=mean,
+        _centring=centring,
     )
 
 

@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from ssl_lib import GraphClassifier, build_graph, select_examples, suggest_labels
 from ssl_lib._utils.linalg import unit_length
 from ssl_lib.classification.exchange import _Search
-from ssl_lib.classification.facility_location import cover
-from ssl_lib.classification.kernel import view
-from ssl_lib.classification.kernel_ridge import fit_ridge
+from ssl_lib.classification.facility_location import facility_location
+from ssl_lib.classification.kernel_ridge import fit_kernel_ridge
+from ssl_lib.classification.kernels import Features, Kernel
 
 
 def test_one_question_for_each_clear_group(rng, blobs):
@@ -24,23 +24,25 @@ def test_further_questions_find_the_classes_not_yet_seen(rng, blobs, reveal):
     assert_array_equal(suggest_labels(X, 3, [None] * len(X)), suggest_labels(X, 3))
 
 
-def test_the_lazy_cover_is_the_plain_one(rng):
+def test_the_lazy_greedy_choice_is_the_plain_one(rng):
     H, need = unit_length(rng.normal(size=(40, 5))), rng.random(40)
     offers, chosen = (H @ H.T).clip(0) ** 2 * need, [0]
     for _ in range(6):
         chosen.append(np.maximum(offers, offers[chosen].max(axis=0)).sum(axis=1).argmax())
-    assert cover(H, 6, np.array([0]), need, rng).tolist() == chosen[1:]
+    assert facility_location(H, 6, np.array([0]), need, rng).tolist() == chosen[1:]
 
 
 def test_the_shortlist_is_in_the_order_of_refitted_correlations(news):
     points, Y = (
-        view(build_graph(news[1]).points, False),
+        Features.of(build_graph(news[1]).points),
         (news[2][:, None] == np.unique(news[2])).astype(float),
     )
-    K, rest = points.likeness(points), np.argmax(Y, axis=0).tolist()
+    kernel = Kernel(smoothed_cubed=1, words=1)
+    K, rest = kernel.between(points, points), np.argmax(Y, axis=0).tolist()
 
     def correlation(option):
-        F = fit_ridge(points[[*rest, option]], Y[[*rest, option]]).scores(points)
+        rows = [*rest, option]
+        F = fit_kernel_ridge(kernel, points[rows], Y[rows], np.full(len(rows), 0.3)).scores(points)
         return np.mean([np.corrcoef(f, y)[0, 1] for f, y in zip(F.T, Y.T, strict=True)])
 
     values = list(map(correlation, _Search.of(K, K, Y, Y).shortlist(rest, 2, 99)))

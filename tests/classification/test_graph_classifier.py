@@ -2,21 +2,19 @@ import pickle
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_array_equal
 from sklearn.base import clone
-from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ssl_lib
 from ssl_lib import GraphClassifier, TextEncoder, build_graph, suggest_labels
-from ssl_lib.classification import kernel_ridge
-from ssl_lib.classification.kernel import RIDGE, view
-from ssl_lib.classification.kernel_ridge import fit_ridge
 
+NOT_REPEATS = "A row of weight 0 stays in the graph, and copies of a row are one example."
 EXCEPTIONS = {
+    "check_sample_weight_equivalence_on_dense_data": NOT_REPEATS,
+    "check_sample_weight_equivalence_on_sparse_data": NOT_REPEATS,
     "check_classifiers_classes": "It uses -1 as a class, which here means unlabelled.",
     "check_classifiers_multilabel_output_format_predict_proba": (
         "It forbids scores of exactly 0 and 1, which a copy of a labelled document has."
@@ -48,18 +46,6 @@ def test_a_given_graph_changes_nothing(news, reveal):
     fitted = [GraphClassifier().fit(X, y, graph=given) for given in (graph, None)]
     assert_array_equal(*(model.label_distributions_ for model in fitted))
     assert_array_equal(suggest_labels(X, 5, y, graph=graph), suggest_labels(X, 5, y))
-
-
-def test_the_first_score_is_kernel_ridge_regression(news, rng):
-    points, labelled, Y = (
-        view(build_graph(news[1]).points, False),
-        rng.permutation(132)[:15],
-        rng.random((15, 3)),
-    )
-    s, x = points.H @ points.H[labelled].T, (points.X @ points.X[labelled].T).toarray()
-    K = s / 2 + s**3 + x / 2
-    expected = KernelRidge(RIDGE, kernel="precomputed").fit(K[labelled], Y).predict(K)
-    assert_allclose(fit_ridge(points[labelled], Y).scores(points), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("sizes", [[400, 40, 10], [12] * 150], ids=["very uneven", "150 classes"])
@@ -129,18 +115,6 @@ def test_several_labels_to_a_document(reveal):
     assert_array_equal(model.predict(X), model.transduction_)
     assert (truth[model.explain(X[picks], 1)[0][:, 0]] == truth[picks]).all()
     assert not set(suggest_labels(X, 10, reveal(truth, picks))) & set(picks)
-
-
-def test_past_the_limit_on_examples_every_label_still_counts(blobs, monkeypatch):
-    monkeypatch.setattr(kernel_ridge, "MAX_EXAMPLES", 30)
-    X, truth = blobs(np.random.default_rng(0), [100, 100, 2], 1.5)
-    points, Y = view(build_graph(X).points, False), np.eye(3)[truth]
-    fitted = fit_ridge(points, Y)
-    assert np.bincount(truth[fitted.kept]).tolist() == [14, 14, 2]
-    K = points.likeness(fitted.examples).astype(float)
-    features = K @ np.linalg.inv(np.linalg.cholesky(K[fitted.kept])).T
-    expected = Ridge(RIDGE, fit_intercept=False).fit(features, Y).predict(features)
-    assert_allclose(fitted.scores(points), expected, atol=1e-3)
 
 
 def test_one_known_word_does_not_make_a_strange_text_sure(news, reveal):

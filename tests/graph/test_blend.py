@@ -40,7 +40,7 @@ def test_words_are_no_embedding_even_if_hashed_with_signs(halves, rng):
 
 def test_points_hold_the_two_halves(halves):
     words, embeddings = halves
-    centred = normalize(embeddings - embeddings.mean(axis=0))
+    centred = (embeddings - embeddings.mean(axis=0)) / np.sqrt(embeddings.var(axis=0).sum())
     X = blended(words, embeddings)
     graph = build_graph(X)
     for points, rows in [(graph.points, slice(None)), (graph.place(X[:3]), slice(3))]:
