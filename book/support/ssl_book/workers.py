@@ -23,7 +23,7 @@ def run_on_cluster(calls: Iterator[Callable[[], T]], address: str) -> Generator[
     joblib's Dask back end would wait for ever on a call that Dask has given up.
     """
     try:
-        from distributed import Client, as_completed
+        from distributed.client import Client, ClosedClientError, as_completed
     except ImportError as error:
         raise ImportError(
             '`scheduler` needs the cluster extra: pip install ".[cluster]"'
@@ -41,11 +41,14 @@ def run_on_cluster(calls: Iterator[Callable[[], T]], address: str) -> Generator[
         futures = (client.submit(call, pure=False) for call in calls)
         ahead = 2 * sum(client.nthreads().values())
         running = as_completed(list(islice(futures, ahead)), loop=client.loop)
-        try:
-            for future in running:
+        for future in running:
+            if future.status == "error":
+                future.result()  # raises the call's own error, which may be an OSError too
+            try:
                 yield future.result()
                 running.update(list(islice(futures, 1)))
-        except CancelledError as error:
-            raise ConnectionError(
-                f"The scheduler at {address} was lost. Run again to resume from the finished trials"
-            ) from error
+            except (CancelledError, ClosedClientError, OSError) as error:
+                raise ConnectionError(
+                    f"The scheduler at {address} was lost. "
+                    "Run again to resume from the finished trials"
+                ) from error

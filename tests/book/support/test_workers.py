@@ -85,8 +85,8 @@ def test_the_table_is_the_local_one_whatever_happens_on_the_way(root, tmp_path, 
 
 def test_a_run_that_cannot_succeed_says_so(settings, cluster, monkeypatch):
     chosen = settings("paper_b", scheduler=cluster[0].scheduler.address)
-    with pytest.raises(ZeroDivisionError):
-        trials.run_trials(divmod, [(1, 0)], chosen, "trials")
+    with pytest.raises(FileNotFoundError):  # and not taken for a lost connection
+        trials.run_trials(os.stat, [("no such file",)], chosen, "trials")
     with monkeypatch.context() as patch:
         patch.setattr(trials, "_source_as_loaded", lambda _: "edited here, and not on the workers")
         with pytest.raises(RuntimeError, match="another version of ssl_lib"):
