@@ -189,6 +189,22 @@ show(
 )
 
 # %% [markdown]
+# What do the committee, density and diversity add? Here we switch them off, and ask in batches of
+# 20. Each cell is the change in NMI, with its 95% interval.
+
+# %% tags=["hide-input"]
+criteria = table[table["links"] == "chosen, 20 at a time"].pivot(
+    index=CASE, columns="variant", values="nmi"
+)
+change = criteria.drop(columns="the default").sub(criteria["the default"], axis=0)
+samples = {"all": change, **dict(list(change.groupby("shape")))}
+cells = {
+    name: rows.apply(lambda values: f"{estimate(values):+.3f}")
+    for name, rows in samples.items()
+}
+show_table(pd.DataFrame(cells).T.rename_axis(columns="change in NMI"))
+
+# %% [markdown]
 # ## Where it breaks
 #
 # **Pairs find classes slowly.** To show that a document starts a new class, it must be set against
