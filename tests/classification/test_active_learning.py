@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ssl_lib import GraphClassifier, build_graph, select_examples, suggest_labels
+from ssl_lib import GraphClassifier, build_graph, prbep, select_examples, suggest_labels
 from ssl_lib._utils.linalg import unit_length
 from ssl_lib.classification.exchange import _Search
 from ssl_lib.classification.facility_location import facility_location
@@ -93,3 +93,25 @@ def test_quotas_by_name_go_to_their_classes():
     assert y[picks].tolist() == ["f", "f", "f", "p"]
     with pytest.raises(ValueError, match="name exactly"):
         select_examples(np.eye(6), y, {"p": 1})
+
+
+def test_exchanges_improve_on_the_greedy_choice(blobs):
+    X, truth = blobs(np.random.default_rng(0), [40] * 8, 2.5)
+    graph, Y = build_graph(X), np.eye(8)[truth]
+    points = Features.of(graph.points)
+    kernel = Kernel(smoothed=0.5, smoothed_cubed=1, embeddings=0.5)
+
+    def macro_prbep(**options):
+        rows = select_examples(X, truth, 2, graph=graph, **options)
+        F = fit_kernel_ridge(kernel, points[rows], Y[rows], np.full(16, 0.3)).scores(points)
+        return np.mean(list(map(prbep, Y.T, F.T)))
+
+    assert macro_prbep() > macro_prbep(n_sweeps=0) + 0.01
+
+
+def test_questions_go_where_the_labels_disagree(rng, blobs):
+    X, group = blobs(rng, [60, 45, 60])
+    y = np.full(len(X), -1)
+    for number, answers in enumerate([[0, 0], [0, 1], [1, 1]]):
+        y[np.flatnonzero(group == number)[:2]] = answers
+    assert group[suggest_labels(X, 1, y)] == 1
