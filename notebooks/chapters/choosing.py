@@ -10,7 +10,8 @@
 # # Choosing what to label
 #
 # You have five thousand texts, no labels, and time to read twenty. TopicRank cannot help, since it
-# needs every label before it picks one. Which twenty should you read?
+# needs every label before it picks one. Which twenty should you read? Letting a method choose
+# them is called *active learning*.
 #
 # By the end of this chapter you will be able to encode texts in any language, smooth them over
 # their graph, and choose documents that cover a corpus. You will also see how far paper A's own
@@ -40,8 +41,8 @@ from ssl_book.toys import HEADLINES, POSITIONS
 # ## Two of six
 #
 # A label helps the documents that resemble its own. So let each document be *covered* as well as
-# its likeness to the nearest chosen document, and choose so as to raise the total cover. Take the
-# squared cosine as the likeness, so that faint resemblances count for little.
+# its similarity to the nearest chosen document, and choose so as to raise the total cover. Take the
+# squared cosine as the similarity, so that faint resemblances count for little.
 #
 # Headline 1 covers itself by 1, headline 0 by $0.82^2 = 0.67$ and headline 2 by $0.41^2 = 0.17$.
 # No headline does better than that 1.83. Once it is chosen, headline 0 would add only 0.33, but
@@ -166,9 +167,9 @@ ssl_lib.TextEncoder().fit(signed).boilerplate_
 # H \leftarrow 0.2\, Z + 0.8\, P H,
 # $$
 #
-# and scale the rows $h_i$ to length 1. This is label spreading, applied to the vectors in place of
-# the labels, so it needs no label. And since $Z$ is centred, there is hardly any constant for it to
-# collapse to: the cure of {doc}`few_labels`.
+# and scale the rows $h_i$ to length 1. This is label propagation, applied to the vectors in place
+# of the labels, so it needs no label; its name is *feature propagation*. And since $Z$ is centred,
+# there is hardly any constant for it to collapse to: the cure of {doc}`few_labels`.
 
 # %%
 X = ssl_lib.TextEncoder().fit_transform(sample.texts)
@@ -195,7 +196,7 @@ for _ in range(6):
 H = unit(H)
 
 graph = ssl_lib.build_graph(X)
-assert_allclose(graph.points.H @ graph.points.H.T, H @ H.T, atol=1e-3)
+assert_allclose(graph.embedding @ graph.embedding.T, H @ H.T, atol=1e-3)
 
 # %% [markdown]
 # ## Covering
@@ -206,8 +207,10 @@ assert_allclose(graph.points.H @ graph.points.H.T, H @ H.T, atol=1e-3)
 # \mathrm{cover}(A) = \sum_i \nu_i \max_{j \in A} \, \max(h_i \cdot h_j, 0)^2.
 # $$
 #
+# This is the *facility location* problem, named for placing depots near their customers.
 # Trying every set is hopeless, so we add one document at a time, always the one that gains most.
 # That is safe because *gains only fall*: the more is already covered, the less a document can add.
+# A function of sets with that property is called *submodular*.
 #
 # Let the best set of $b$ documents have cover $v^*$, and let ours fall short of it by $\delta$.
 # Adding all $b$ of those would gain at least $\delta$. Since gains only fall, one of them alone
@@ -215,11 +218,11 @@ assert_allclose(graph.points.H @ graph.points.H.T, H @ H.T, atol=1e-3)
 # shortfall by at most $1 - 1/b$. After $b$ steps we have at least $1 - 1/e$, or 63%, of $v^*$.
 
 # %%
-likeness = (H @ H.T).clip(0) ** 2
+similarity = (H @ H.T).clip(0) ** 2
 greedy, covered = [], np.zeros(len(H))
 for _ in range(8):
-    greedy.append(np.maximum(likeness, covered).sum(axis=1).argmax())
-    covered = np.maximum(covered, likeness[greedy[-1]])
+    greedy.append(np.maximum(similarity, covered).sum(axis=1).argmax())
+    covered = np.maximum(covered, similarity[greedy[-1]])
 
 picks = ssl_lib.suggest_labels(X, 8, graph=graph)
 assert list(picks) == greedy
@@ -385,7 +388,7 @@ say(
 # **2. In code.** Set `gains` to the gain of each of the eight greedy choices on the sample.
 
 # %% tags=["solution"]
-totals = [likeness[greedy[:count]].max(axis=0).sum() for count in range(1, 9)]
+totals = [similarity[greedy[:count]].max(axis=0).sum() for count in range(1, 9)]
 gains = np.diff(totals, prepend=0)
 print(gains.round(1))
 

@@ -53,21 +53,24 @@ show(
 # %% [markdown]
 # ## A first score, from the labels
 #
-# {doc}`choosing` gave each document a smoothed vector $h_i$. We measure the likeness of two
-# documents by three terms, with $s = h_i \cdot h_j$:
+# {doc}`choosing` gave each document a smoothed vector $h_i$. We measure the similarity of two
+# documents by four terms, with $s = h_i \cdot h_j$:
 #
 # $$
-# k_{ij} = \tfrac12\, s + s^3 + \tfrac12\, x_i \cdot x_j.
+# k_{ij} = \tfrac12\, s + s^3 + \tfrac12\, x_i \cdot x_j + \tfrac15.
 # $$
 #
 # The first carries a label across a whole subject. The cube is large only for close documents, and
-# so tells neighbouring classes apart. The last restores the detail that smoothing blurs.
+# so tells neighbouring classes apart. The third restores the detail that smoothing blurs. The
+# constant lets a class be common in itself: it makes every example speak a little for every
+# document.
 #
 # Multiplying out shows that $s^3$ is itself a dot product, between the lists of all products of
 # three coordinates. So $k_{ij} = \phi_i \cdot \phi_j$ for some long vectors $\phi_i$, which we
-# shall never need to build. A likeness of that form is called a *kernel*. Let $\Phi$ hold those of
-# the labelled documents, and $Y$ their classes as rows of 1 and 0. *Ridge regression* finds the
-# weights $B$ that minimise $\lVert \Phi B - Y \rVert^2 + \rho \lVert B \rVert^2$, with
+# shall never need to build. A similarity of that form is called a *kernel*, and this one is the
+# *graph kernel*. {doc}`leave_one_out` lets the labels mix it with others. Let $\Phi$ hold the
+# $\phi_i$ of the labelled documents, and $Y$ their classes as rows of 1 and 0. *Ridge regression*
+# finds the weights $B$ that minimise $\lVert \Phi B - Y \rVert^2 + \rho \lVert B \rVert^2$, with
 # $\rho = 0.3$. Setting the gradient to zero gives $\rho B = \Phi^\top (Y - \Phi B)$. So $B$ is a
 # combination of the examples, $B = \Phi^\top A$, with $A = (Y - \Phi B) / \rho$. Putting
 # $\Phi^\top A$ for $B$ there gives $\rho A = Y - \Phi\Phi^\top A$, and so
@@ -76,19 +79,19 @@ show(
 # A = (K + \rho I)^{-1} Y, \qquad F_{ic} = \sum_{j \text{ labelled}} k_{ij}\, A_{jc},
 # $$
 #
-# where $K = \Phi\Phi^\top$. Two examples that say the same thing share their weight, so a class
-# gains little from having many. The sum also explains each answer: its largest terms are the
-# examples that most caused it.
+# where $K = \Phi\Phi^\top$. This is *kernel ridge regression*. Two examples that say the same thing
+# share their weight, so a class gains little from having many. The sum also explains each answer:
+# its largest terms are the examples that most caused it.
 #
 # To turn scores into probabilities we use the *softmax*: exponentiate each row, and scale it to
 # sum to 1. With few labels all scores are small, so first we scale $F$ until a document's best
 # score leads its mean score by 8, on average.
 #
-# ## A second score, from the guesses
+# ## A second score, from pseudo-labels
 #
 # Twenty examples hold few of a class's words, and the documents guessed to be in it hold many more.
-# So we treat the probabilities $Q$ as labels, and regress them on the unsmoothed $Z$. Applying
-# those weights to $H$ gives a second score:
+# So we treat the probabilities $Q$ as labels, called *pseudo-labels*, and regress them on the
+# unsmoothed $Z$. Applying those weights to $H$ gives a second score:
 #
 # $$
 # G = H \,(Z^\top Z + 10 I)^{-1} Z^\top (Q - \bar Q).
@@ -97,10 +100,11 @@ show(
 # This is *self-training*, and its danger is that a class which starts ahead swallows the others.
 # Three things hold it back.
 #
-# - Each class's second score is shifted and scaled to the mean and spread of its first. The guesses
-#   may change *which* documents a class has, but hardly how many.
+# - Each class's second score is shifted and scaled to the mean and spread of its first.
+#   Pseudo-labels may change *which* documents a class has, but hardly how many.
 # - The result is a mix, $(1 - t) F + t G$, so the labels always have a say.
-# - The *trust* $t$ is high only if the $u$ guesses far outnumber the $l$ labels and $C$ classes:
+# - The *trust* $t$ is high only if the $u$ pseudo-labels far outnumber the $l$ labels and $C$
+#   classes:
 #
 # $$
 # t = \frac{0.8\, u}{u + 10\, l + 40\, C}.
@@ -127,15 +131,16 @@ graph = ssl_lib.build_graph(X)
 picks = ssl_lib.suggest_labels(X, 10, graph=graph)
 
 classes, codes = np.unique(truth[picks], return_inverse=True)
-Y, Z, H = np.eye(len(classes))[codes], graph.points.Z, graph.points.H
+Y, H = np.eye(len(classes))[codes], graph.embedding
+Z = ssl_lib.build_graph(X, smoothing=0).embedding
 s = H @ H[picks].T
-k = s / 2 + s**3 + (X @ X[picks].T).toarray() / 2
+k = s / 2 + s**3 + (X @ X[picks].T).toarray() / 2 + 1 / 5
 F = k @ np.linalg.solve(k[picks] + 0.3 * np.eye(len(picks)), Y)
 F *= 8 / (F.max(axis=1) - F.mean(axis=1)).mean()
 
 
 # %%
-def guesses(scores):
+def pseudo_labels(scores):
     Q = softmax(scores, axis=1)
     Q[picks] = Y  # a given label is never in doubt
     return Q
@@ -143,14 +148,14 @@ def guesses(scores):
 
 u = len(F) - len(picks)
 t = 0.8 * u / (u + 10 * len(picks) + 40 * len(classes))
-Q = guesses(F)
+Q = pseudo_labels(F)
 for _ in range(6):
     G = H @ np.linalg.solve(
         Z.T @ Z + 10 * np.eye(Z.shape[1]), Z.T @ (Q - Q.mean(axis=0))
     )
     G = (G - G.mean(axis=0)) / G.std(axis=0) * F.std(axis=0) + F.mean(axis=0)
     mixed = (1 - t) * F + t * G
-    Q = (Q + guesses(mixed)) / 2
+    Q = (Q + pseudo_labels(mixed)) / 2
 
 winners = mixed.argmax(axis=1, keepdims=True) == codes
 nearness = (H @ H[picks].T * winners).max(axis=1)
@@ -158,16 +163,18 @@ share = (X * X) @ ((X > 0).sum(axis=0) > 1)
 factor = (nearness * np.minimum(share / np.median(share), 1)).clip(0.05)
 
 y = np.where(np.isin(range(len(F)), picks), truth, None)
-model = ssl_lib.GraphClassifier().fit(X, y, graph=graph)
-assert_allclose(model.label_distributions_, guesses(mixed * factor[:, None]), atol=1e-4)
+model = ssl_lib.GraphClassifier(kernel="graph").fit(X, y, graph=graph)
+expected = pseudo_labels(mixed * factor[:, None])
+assert_allclose(model.label_distributions_, expected, atol=1e-4)
 
 # %% [markdown]
 # The number of neighbours, the scale and the trust follow from the texts and the given labels. The
 # other constants were fixed once, on cases cut from the training parts of our corpora and from a
 # sample of Japanese news.
 #
-# Past 4,000 labels, only that many examples get a weight in $A$, though the weights are fitted to
-# all.
+# $K$ has $l^2$ entries. Past 4,000 labels we never build it. Its plain cosines are products of the
+# vectors that we have, and its cubes are rebuilt from their values at 2,000 of the examples, which
+# is *Nyström's approximation*. Conjugate gradients then finds $A$ from products alone.
 #
 # ## Several classes for one document
 #
@@ -194,7 +201,7 @@ print(f"all documents given several: {np.mean(given.sum(axis=1) > 1):.0%}")
 # $h_i + o\, z_i$ at length 1, divide the trust by $1 + o$, and use the kernel
 #
 # $$
-# k_{ij} = \tfrac{1 + o}{2}\, s + (1 - o)\, s^3 + (\tfrac12 + o)\, x_i \cdot x_j.
+# k_{ij} = \tfrac{1 + o}{2}\, s + (1 - o)\, s^3 + (\tfrac12 + o)\, x_i \cdot x_j + \tfrac15.
 # $$
 #
 # In the softmax, classes compete. So a share $o$ of each probability comes instead from the class's
@@ -248,13 +255,15 @@ parts = [
     "no smoothing",
     "LSA vectors alone",
     "no stems",
-    "no words in the kernel",
-    "no cube in the kernel",
+    "no self-training",
+    "full trust in pseudo-labels",
+    "the graph kernel alone",
+    "that, without its words",
+    "that, without its cube",
 ]
-parts += ["no self-training", "full trust in guesses"]
 change = accuracy[parts].sub(accuracy["the default"], axis=0)
 
-figure, ax = subplots(height=2.6)
+figure, ax = subplots(height=2.9)
 draw_intervals(ax, {part: estimate(change[part]) for part in parts})
 ax.set(xlabel="change in accuracy from the default, in points")
 show(
@@ -281,17 +290,17 @@ say(
 )
 
 # %% [markdown]
-# The kernel's last two terms do little in these cases. The words matter where one class dominates
+# The kernel's cube and words do little in these cases. The words matter where one class dominates
 # or a text has few neighbours. The cube matters with more labels, or with sentence embeddings,
 # where a kernel that is linear in 200 dimensions cannot separate many classes.
 #
 # ## Where it breaks
 #
 # Smoothing assumes that neighbours share a class. Where classes are small, and differ by a word or
-# two, it gains less. The confidence ranks answers well, but it is not a calibrated
-# probability, and an unseen class that closely resembles a labelled one will pass for it. The
-# causes come from the first score: they name the examples that started an answer, not the guesses
-# that confirmed it.
+# two, it gains less, and where they cut across the subjects it does harm: see {doc}`leave_one_out`.
+# The confidence ranks answers well, but it is not a calibrated probability, and an unseen class
+# that closely resembles a labelled one will pass for it. The causes come from the first score: they
+# name the examples that started an answer, not the pseudo-labels that confirmed it.
 #
 # ## Exercises
 #

@@ -24,8 +24,8 @@ X = ssl_lib.TextEncoder().fit_transform(corpus.texts)
 y = [None] * len(corpus)  # no text has a label yet
 for row in ssl_lib.suggest_labels(X, 20):
     y[row] = corpus.labels[row][0]  # here you would read the text, and answer
-guesses = ssl_lib.GraphClassifier().fit(X, y).transduction_  # a label for every text
-right = [guesses[i] in corpus.labels[i] for i in range(len(y)) if y[i] is None]
+answers = ssl_lib.GraphClassifier().fit(X, y).transduction_  # a label for every text
+right = [answers[i] in corpus.labels[i] for i in range(len(y)) if y[i] is None]
 print(f"{sum(right)} of the other {len(right)} are right")
 
 # %% tags=["remove-input"]
@@ -36,7 +36,7 @@ from ssl_book.plots import COLORS, draw_graph, layout, say, show, subplots
 
 given = np.array([label is not None for label in y])
 wrong = np.flatnonzero(~given)[~np.array(right)]
-names, codes = np.unique(guesses, return_inverse=True)
+names, codes = np.unique(answers, return_inverse=True)
 places, W, colors = layout(X), ssl_lib.knn_graph(X, 4), np.array(COLORS)[codes]
 figure, axes = subplots(1, 2, height=3.7)
 draw_graph(axes[0], W, places, color="white")
@@ -59,7 +59,7 @@ figure.legend(
 show(
     figure,
     "A map of 150 texts, on which twenty labels spread to all the others. Lines join "
-    "similar texts, and stars mark those that were labelled. A cross marks a wrong guess.",
+    "similar texts, and stars mark those that were labelled. A cross marks a wrong answer.",
 )
 
 # %% [markdown]

@@ -90,7 +90,7 @@ OPTIONS = {
     "the default": {},
     "no self-training": {"trust": 0},
     "full trust in pseudo-labels": {"trust": 1},
-    "the graph's kernel alone": {"kernel": "graph"},
+    "the graph kernel alone": {"kernel": "graph"},
     "that, without its words": {"kernel": {"smoothed": 0.5, "smoothed_cubed": 1}},
     "that, without its cube": {"kernel": {"smoothed": 1, "words": 0.5}},
 }

@@ -16,6 +16,9 @@ class LabelledKFold:
 
     The unlabelled rows are in every training part. Each class is dealt over the folds as evenly as
     it can be. Rows with the same `groups` value, such as copies of a text, stay in one fold.
+
+    Any `scoring` works if the classes are numbers. Among names, a text left unlabelled is None,
+    which only the classifier's own `score`, the default, can count.
     """
 
     n_splits: int = 5

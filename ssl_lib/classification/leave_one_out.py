@@ -38,7 +38,7 @@ def leave_one_out(K: Floats, Y: Floats, ridge: Floats) -> Floats:
 
         Y_i - (G Y)_i / G_ii,    where G = (K + diag(ridge))⁻¹.
 
-    Rasmussen and Williams, Gaussian Processes for Machine Learning (2006), eq. 5.12.
+    Rifkin and Lippert, Notes on Regularized Least Squares (2007).
     """
     G = inv(K + np.diag(ridge), assume_a="pos", check_finite=False)
     return Y - G @ Y / G.diagonal()[:, None]

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.linear_model import Ridge
+from sklearn.preprocessing import scale
 
 from ssl_lib import GraphClassifier, TextEncoder, suggest_labels
 
@@ -118,3 +120,17 @@ def test_questions_go_where_no_description_reaches(blobs):
 def test_bad_descriptions_are_refused(descriptions, cause):
     with pytest.raises(ValueError, match=cause):
         GraphClassifier().fit(np.eye(3) + 1, ["a", None, None], descriptions=descriptions)
+
+
+def test_the_first_score_is_the_mean_of_three(news, describe, reveal):
+    _, X, truth = news
+    D, names = describe(NAMES)
+    examples = sparse.vstack([X[:9], D])
+    F = Ridge(0.3, fit_intercept=False, tol=1e-9).fit(
+        examples, np.vstack([truth[:9, None] == names, np.eye(6)])
+    )
+    F, F0 = F.predict(X), Ridge(0.3, fit_intercept=False, tol=1e-9).fit(D, np.eye(6)).predict(X)
+    expected = 1.5 * F + (scale(F) + scale(F0)) * F.std(axis=0).mean()
+    model = GraphClassifier(kernel={"words": 1, "constant": 0}, trust=0)
+    model.fit(X, reveal(truth, np.arange(9)), descriptions=(D, names))
+    assert_array_equal(model.label_distributions_[9:].argsort(), expected[9:].argsort())

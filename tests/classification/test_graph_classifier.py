@@ -132,3 +132,11 @@ def test_a_document_may_have_no_class_only_if_a_labelled_one_has_none(blobs, rev
     Y, picks = np.eye(3, 2, dtype=int)[truth], np.unique(truth, return_index=True)[1]
     assert_array_equal(GraphClassifier().fit(X, reveal(Y, picks)).transduction_, Y)
     assert GraphClassifier().fit(X, reveal(Y, picks[:2])).transduction_.any(axis=1).all()
+
+
+def test_self_training_does_not_make_an_unseen_class_look_sure(blobs, reveal):
+    X, truth = blobs(np.random.default_rng(0), [200] * 8)
+    y = reveal(truth, np.unique(truth, return_index=True)[1][:4])
+    confidence = GraphClassifier(trust=0.8).fit(X, y).label_distributions_.max(axis=1)
+    assert confidence[truth >= 4].mean() < 0.6
+    assert confidence[truth < 4].mean() > 0.95

@@ -49,3 +49,11 @@ def test_rows_get_several_labels_about_as_often_as_examples_do(case, reveal, cou
     several = np.delete(model.transduction_.sum(axis=1) > 1, picks)
     assert several.mean() == pytest.approx(count / len(picks), rel=0.4)
     assert model.transduction_[model.label_distributions_ > 0.5].all()
+
+
+def test_classes_that_often_overlap_do_not_compete(blobs, reveal):
+    X, group = blobs(np.random.default_rng(0), [50] * 4)
+    Y = np.array([[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]])[group]
+    model = GraphClassifier().fit(X, reveal(Y, np.arange(40)))
+    assert model.label_distributions_[group == 1, :2].mean() > 0.8
+    assert (model.transduction_ == Y).all(axis=1).mean() > 0.95
