@@ -59,10 +59,15 @@ def files_used(notebooks: Iterable[Path]) -> set[Path]:
     while waiting:
         for module in _imported_files(waiting.pop()) - found:
             found.add(module)
-            data |= {path for path in module.parent.glob("[!.]*.*") if path.suffix != ".py"}
+            data |= _data_files(module.parent)
             if module != _PUBLIC_NAMES:  # it imports everything, but only what is named is run
                 waiting.append(module)
     return found | data
+
+
+@cache
+def _data_files(folder: Path) -> set[Path]:
+    return {path for path in folder.glob("[!.]*.*") if path.suffix != ".py"}
 
 
 @cache
