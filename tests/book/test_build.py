@@ -132,9 +132,9 @@ def test_the_readers_parameters_reach_the_page_and_only_stale_work_is_redone(clo
     assert ran(make(clone, "--dry-run", "runs")[1]) == ["experiment paper_b"]
 
 
-def test_a_new_experiment_takes_one_notebook(clone):
-    source = (ROOT / "notebooks/experiments/cluster_counts.py").read_text(encoding="utf-8")
-    source = re.sub(r"(?m)^corpora = \[.*?\]", 'corpora = ["sample"]', source)
+def test_the_manuals_new_experiment_takes_one_notebook(clone):
+    manual = (ROOT / "book/extending.md").read_text(encoding="utf-8")
+    source = re.search(r"```python\n(.*?)```", manual, re.S)[1]
     (clone / "notebooks/experiments/new.py").write_text(source, encoding="utf-8")
     code, log = make(clone, "book", NO_SPHINX)
     assert code == 0, log
