@@ -368,6 +368,10 @@ show_table(cells[order].rename_axis([None, None]).rename_axis(columns=None))
 # **A corpus has no one count.** News has sections, and within them running stories. The proposal
 # finds a level at which the texts hang together, which need not be the level of someone's labels.
 #
+# **Classes of very different sizes are harder.** Every run starts from k-means, which favours
+# clusters of one size, and the balance leans the same way. The figure above shows what a lower
+# `balance` gains and loses there.
+#
 # **The links must be about something in the texts.** If the person groups by a feature that the
 # words do not show, the links are honoured, and the other documents learn nothing.
 #
