@@ -16,6 +16,7 @@ parts:
       - file: book/chapters/few_labels
       - file: book/chapters/choosing
       - file: book/chapters/classifier
+      - file: book/chapters/embeddings
       - file: book/chapters/comparison
       - file: book/chapters/audit
   - caption: III. Learning from links (paper B)
