@@ -14,12 +14,15 @@
 # 3. Run all the cells again. You get your table back with a label for every row, a report, and more
 #    questions.
 #
+# If you already have a list of classes, set `codebook` too. The first run then labels every row.
+#
 # Stop when a round finds no new class and the labels are good enough. To learn how good they are,
 # set `audit`. Your file is never changed, and your texts never leave your computer. The first run
 # on English texts downloads a small sentence model (24 MB); offline, it uses words alone.
 
 # %% tags=["parameters"]
 texts = None  # such as "tickets.xlsx", or a folder of text files; by default, a synthetic sample
+codebook = None  # your classes, if you know them: a file such as "classes.csv", or a list of names
 n_questions = 20  # texts on each new sheet
 audit = 0  # the size of a random sample on which to measure accuracy; 50 is a good start
 new_texts = None  # a later file, to be labelled by the answers about `texts`

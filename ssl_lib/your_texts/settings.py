@@ -58,6 +58,7 @@ class LabelJob(Job):
     label_column: str | None
     label_separator: str | None = Field(min_length=1)
     missing_labels: str | None = None
+    codebook: Path | list[str] | None = None
     audit: int = Field(ge=0, le=MAX_QUESTIONS)
     new_texts: Path | None
     new_sheet: str | None

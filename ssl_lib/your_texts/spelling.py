@@ -4,7 +4,7 @@ import ast
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import unescape
 from html.entities import html5
@@ -44,16 +44,25 @@ def is_name(answer: str) -> bool:
 class Spelling:
     """Turns cells into labels, each in its most common spelling among all that were `typed`.
 
-    `missing` lists the markers that stand for no label, with semicolons between.
+    `missing` lists the markers that stand for no label, with semicolons between. The names
+    of a codebook are `preferred` to any other spelling.
     """
 
-    def __init__(self, typed: Iterable[str], separator: str | None, missing: str | None) -> None:
+    def __init__(
+        self,
+        typed: Iterable[str],
+        separator: str | None,
+        missing: str | None,
+        preferred: Sequence[str] = (),
+    ) -> None:
         self.separator = separator
         self.missing = {label_key(marker) for marker in (missing or "").split(";")}
         counts: Counter[str] = Counter()
         for cell, count in Counter(typed).items():
             counts.update(dict.fromkeys(map(_spaced, self.parts(cell)), count))
         self.usual = {label_key(part): part for part, _ in reversed(counts.most_common())}
+        for name in reversed(preferred):
+            self.usual |= {label_key(part): _spaced(part) for part in self.parts(name)}
         self.notes = [
             f"The label {part!r} was read as {self.respelt(part)!r}."
             for part in counts

@@ -2,6 +2,7 @@
 
 round.py           the steps, in order
 answers.py         the labels in the file, on the sheets and in the names of clusters
+codebook.py        the classes that the person starts with, and their descriptions
 missing_labels.py  cells such as NA, which may or may not be a class
 classifier.py      labels for the other documents, and two warnings
 audit.py           accuracy and class sizes, from a random sample

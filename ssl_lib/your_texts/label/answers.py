@@ -6,6 +6,7 @@ from typing import Literal
 
 from ssl_lib.io.reading import Texts
 from ssl_lib.your_texts.documents import Documents
+from ssl_lib.your_texts.label.codebook import Codebook
 from ssl_lib.your_texts.label.missing_labels import refuse_likely_missing
 from ssl_lib.your_texts.settings import LabelJob
 from ssl_lib.your_texts.sheets.errors import refuse
@@ -32,6 +33,7 @@ class Answers:
     label_rows: list[Entry]
     audit_rows: list[Entry]
     asked: set[str]
+    listed: list[str]  # the class of each row of the codebook
 
     # By key:
     on_sheets: dict[str, Answer]  # the labels sheets
@@ -44,12 +46,18 @@ class Answers:
     final: dict[int, Answer]  # the examples and the audit's, as they stand in the table
 
     def __init__(
-        self, job: LabelJob, corpus: Texts, sheets: Sheets, asked: Collection[str] | None
+        self,
+        job: LabelJob,
+        corpus: Texts,
+        codebook: Codebook,
+        sheets: Sheets,
+        asked: Collection[str] | None,
     ) -> None:
         label_rows, audit_rows, name_rows = (sheets.read(kind) for kind in (LABELS, AUDIT, NAMES))
         pasted = [entry.where for entry in audit_rows if entry.by_hand]
         refuse([f"{row}: an audit is random, so add this row to a labels sheet" for row in pasted])
-        self.spelling = _spelling(job, corpus, label_rows + audit_rows, name_rows)
+        self.spelling = _spelling(job, corpus, codebook, label_rows + audit_rows, name_rows)
+        self.listed = codebook.classes(self.spelling)
         self.label_rows = _without_missing(label_rows, self.spelling)
         self.audit_rows = _without_missing(audit_rows, self.spelling)
         self.on_sheets = _by_key(self.label_rows, self.spelling)
@@ -67,6 +75,12 @@ class Answers:
 
     @property
     def classes(self) -> list[str]:
+        """Those of the answers and of the codebook."""
+        listed = {name for name in self.listed if label_key(name) != OTHER}
+        return sorted(listed.union(self.answered_classes))
+
+    @property
+    def answered_classes(self) -> list[str]:
         labels = {label for answer in self.final.values() for label in answer.labels}
         return sorted(label for label in labels if label_key(label) != OTHER)
 
@@ -116,10 +130,13 @@ class Answers:
         return final
 
 
-def _spelling(job: LabelJob, corpus: Texts, rows: list[Entry], name_rows: list[Entry]) -> Spelling:
+def _spelling(
+    job: LabelJob, corpus: Texts, codebook: Codebook, rows: list[Entry], name_rows: list[Entry]
+) -> Spelling:
     typed = [label for label in corpus.labels if label]
     typed += [entry.answer for entry in rows + name_rows]
-    spelling = Spelling(typed, job.label_separator, job.missing_labels)
+    names = [code.name for code in codebook.codes]
+    spelling = Spelling(typed, job.label_separator, job.missing_labels, names)
     if job.missing_labels is None:
         refuse_likely_missing(corpus, rows, spelling)
     return spelling

@@ -10,6 +10,7 @@ from ssl_lib import GraphClassifier, knn_graph
 from ssl_lib._utils.progress import progress
 from ssl_lib._utils.validation import Floats, Ints, Matrix
 from ssl_lib.graph.document_graph import Graph
+from ssl_lib.your_texts.label.codebook import Descriptions
 from ssl_lib.your_texts.spelling import OTHER, LabelSet, label_key
 
 _FOLDS = 5
@@ -19,7 +20,10 @@ _UNLIKE = 0.05  # the share of the first file's own documents that would be flag
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`nearest` is the example of the greatest `cosine`, or -1 if none shares a word."""
+    """`nearest` is the example of the greatest `cosine`, or -1 if none shares a word.
+
+    If a class's description is nearer still, `cosine` is that one's.
+    """
 
     labels: list[LabelSet]
     confidence: Floats
@@ -33,17 +37,31 @@ class Predictions:
 
 
 class Labeller:
-    """`model` is None until two documents that are not empty have different labels."""
+    """`model` is None until two documents or descriptions that are not empty differ in label."""
 
-    def __init__(self, X: Matrix, graph: Graph, given: Mapping[int, LabelSet]) -> None:
+    def __init__(
+        self,
+        X: Matrix,
+        graph: Graph,
+        given: Mapping[int, LabelSet],
+        described: Descriptions | None = None,
+    ) -> None:
         self.X = X
         self.graph = graph
         self.given = {d: labels for d, labels in given.items() if graph.node[d] >= 0}
         self.examples = np.array(sorted(self.given), dtype=np.intp)
-        self.classes = sorted({label for labels in self.given.values() for label in labels})
+        self.described = described
+        self.classes = sorted(self._classes_of(self.given))
         self.multi_label = any(len(labels) > 1 for labels in self.given.values())
         self.y = self._encode(self.given)
         self.model = self._fit(self.given)
+
+    @property
+    def descriptions(self) -> tuple[Matrix, list[int]] | None:
+        """As the classifier and the suggester take them."""
+        if self.described is None:
+            return None
+        return self.described.X, [self.classes.index(name) for name in self.described.classes]
 
     def predict(self, new: Matrix | None = None) -> Predictions:
         """For the rows of X, or for new rows."""
@@ -85,7 +103,7 @@ class Labeller:
         if model is None:
             return []
         names = [self.classes[code] for code in model.classes_]
-        learned = {label for labels in rest.values() for label in labels}
+        learned = self._classes_of(rest)
         rivals = []
         for d in held_out:
             if learned.issuperset(self.given[d]):
@@ -100,7 +118,18 @@ class Labeller:
             found = knn_graph(self.X[self.examples], 1, queries=X).tocoo()
             nearest[found.row] = self.examples[found.col]
             cosine[found.row] = found.data
+        if self.described:
+            to_description = knn_graph(self.described.X, 1, queries=X).sum(axis=1)
+            cosine = np.maximum(cosine, to_description)
         return nearest, cosine
+
+    def _label_sets(self, given: Mapping[int, LabelSet]) -> set[LabelSet]:
+        """The distinct answers among these examples and the descriptions."""
+        described = self.described.classes if self.described else []
+        return {*given.values(), *((name,) for name in described)}
+
+    def _classes_of(self, given: Mapping[int, LabelSet]) -> set[str]:
+        return {label for labels in self._label_sets(given) for label in labels}
 
     def _keep_other_alone(self, chosen: NDArray[np.bool_], scores: Floats) -> NDArray[np.bool_]:
         """Where `other` is one of several labels, only the best of them stays."""
@@ -122,6 +151,7 @@ class Labeller:
         return codes
 
     def _fit(self, given: Mapping[int, LabelSet]) -> GraphClassifier | None:
-        if len(set(given.values())) < 2:
+        if len(self._label_sets(given)) < 2:
             return None
-        return GraphClassifier().fit(self.X, self._encode(given), graph=self.graph)
+        y = self._encode(given)
+        return GraphClassifier().fit(self.X, y, descriptions=self.descriptions, graph=self.graph)

@@ -13,9 +13,10 @@ def choose_to_label(
 ) -> list[int]:
     """The documents most worth labelling, some of them among the `new_documents`."""
     y = labeller.y if labeller.given else None
+    X, graph, described = labeller.X, labeller.graph, labeller.descriptions
 
     def best(skip: set[int]) -> list[int]:
-        return suggest_labels(labeller.X, count, y, skip=skip, graph=labeller.graph).tolist()
+        return suggest_labels(X, count, y, descriptions=described, skip=skip, graph=graph).tolist()
 
     # Audited texts may be asked too. If they were barred, the hard ones would stay in the
     # audit while they left the rest, and it would no longer be a fair sample.

@@ -23,21 +23,19 @@ def summary(
     documents, given = answers.documents, answers.given
     by_key = {documents.keys[d]: given[d] for d in answers.examples}  # copies count once
     examples = list(by_key.values())
-    if not examples:
-        return ["There are no labels yet."]
-    latest_round = max(answer.round for answer in given.values())
-    classes = _classes(examples)
-    new_classes = classes - _classes([answer for answer in examples if answer.round < latest_round])
-    listed = f" ({excerpt('; '.join(sorted(new_classes)), 200)})" if new_classes else ""
-    lines = [
-        f"Labelled examples: {len(examples):,}. Classes: {len(classes)}. New classes in the latest "
-        f"round: {len(new_classes)}{listed}."
-    ]
-    if len({answer.labels for answer in examples}) < 2:
-        return [*lines, "Nothing can be inferred until two documents have different labels."]
     rest = [d for d in range(documents.n_rows) if d not in answers.examples]
-    if any(documents.texts[d] for d in rest if d not in given):
-        lines.append(_unseen_classes(unseen, audit, found_new=bool(new_classes)))
+    can_infer = any(predictions.labels) or len({answer.labels for answer in examples}) > 1
+    if not examples:
+        if not can_infer:
+            return ["There are no labels yet."]
+        lines = ["There are no labels yet, so the classes come from the codebook alone."]
+    else:
+        new_classes = _new_classes(examples, max(answer.round for answer in given.values()))
+        lines = [_counted(examples, new_classes)]
+        if not can_infer:
+            return [*lines, "Nothing can be inferred until two documents have different labels."]
+        if any(documents.texts[d] for d in rest if d not in given):
+            lines.append(_unseen_classes(unseen, audit, found_new=bool(new_classes)))
     if n_blank := sum(not predictions.labels[d] for d in rest):
         lines.append(f"Rows left blank, being empty, boilerplate or unlike the rest: {n_blank:,}.")
     if audit:
@@ -49,6 +47,19 @@ def summary(
 
 def _classes(examples: list[Answer]) -> set[str]:
     return {label for answer in examples for label in answer.labels if label_key(label) != OTHER}
+
+
+def _new_classes(examples: list[Answer], latest_round: int) -> set[str]:
+    earlier = [answer for answer in examples if answer.round < latest_round]
+    return _classes(examples) - _classes(earlier)
+
+
+def _counted(examples: list[Answer], new_classes: set[str]) -> str:
+    listed = f" ({excerpt('; '.join(sorted(new_classes)), 200)})" if new_classes else ""
+    return (
+        f"Labelled examples: {len(examples):,}. Classes: {len(_classes(examples))}. New classes in "
+        f"the latest round: {len(new_classes)}{listed}."
+    )
 
 
 def _unseen_classes(unseen: Unseen | None, audit: Audit | None, found_new: bool) -> str:
@@ -85,7 +96,7 @@ def map_groups(answers: Answers, predictions: Predictions) -> list[str]:
 def report_sections(
     answers: Answers, labeller: Labeller, predictions: Predictions, audit: Audit | None
 ) -> list[Section]:
-    if not answers.final:
+    if not answers.final and labeller.model is None:
         return []
     return [
         _class_sizes(answers, predictions, audit),

@@ -12,6 +12,7 @@ from ssl_lib.your_texts.documents import Documents, key_of
 from ssl_lib.your_texts.label.answers import Answers
 from ssl_lib.your_texts.label.audit import Audit, audit_order, drawn_answers, judge
 from ssl_lib.your_texts.label.classifier import Labeller, Predictions
+from ssl_lib.your_texts.label.codebook import Codebook
 from ssl_lib.your_texts.label.columns import table_columns
 from ssl_lib.your_texts.label.questions import choose_to_audit, choose_to_label
 from ssl_lib.your_texts.label.report import (
@@ -48,14 +49,17 @@ class _Round:
         self.separator = job.label_separator or ";"
         self.corpus = job.read(job.source, label_column=job.label_column)
         self.new_texts = job.read_new()
+        self.codebook = Codebook.of(job)
         in_file = Documents.of(self.corpus.texts, self.corpus.ids)
         inputs = [texts.table.path for texts in (self.corpus, self.new_texts) if texts]
+        if isinstance(job.codebook, Path):
+            inputs.append(job.codebook.expanduser())
         self.results = Results(job.work_folder, LabelState, inputs)
         self.state = self.results.state
         self.state.source = claim_folder(job.work_folder, self.corpus, in_file)
 
         self.sheets = Sheets(job.work_folder, in_file)
-        self.answers = Answers(job, self.corpus, self.sheets, self.state.asked)
+        self.answers = Answers(job, self.corpus, self.codebook, self.sheets, self.state.asked)
         self.state.asked = sorted(self.answers.asked)
         self.documents = self.answers.documents
         self.arrivals = Arrivals(self.state.arrivals, in_file, self.sheets.next_number(LABELS))
@@ -70,13 +74,15 @@ class _Round:
         encoder, X = encoded.encoder, encoded.X
         self.lines.append(encoded.summary)
         self.lines += report.boilerplate_summary(encoder.boilerplate_)
-        labeller = Labeller(X, build_graph(X), answers.examples)
+        described = self.codebook.encode(answers.listed, encoder)
+        self.lines += self.codebook.summary(answers.listed, described, answers.answered_classes)
+        labeller = Labeller(X, build_graph(X), answers.examples, described)
         predictions = labeller.predict()
         audit = self._audit(predictions)
         self.lines += summary(answers, predictions, estimate_unseen(answers, self.arrivals), audit)
         sections = report_sections(answers, labeller, predictions, audit)
 
-        if answers.final:
+        if answers.final or labeller.model:
             order = self.documents.of_row.tolist()
             columns = table_columns(order, predictions, answers.final, answers)
             self._add_table(self.corpus, columns, self.job.source.stem, "Your table, with labels")
@@ -174,4 +180,4 @@ class _Round:
     def _review(self, proposal: Proposal | None) -> list[str]:
         """See `Outcome.review`."""
         sheets = Sheets(self.job.work_folder, self.sheets.documents, proposal)
-        return Answers(self.job, self.corpus, sheets, self.state.asked).classes
+        return Answers(self.job, self.corpus, self.codebook, sheets, self.state.asked).classes
