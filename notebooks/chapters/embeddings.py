@@ -76,7 +76,7 @@ show(
 #
 # Ours is all-MiniLM-L6-v2 {cite:p}`minilm_card`. It takes three steps.
 #
-# **1. Word pieces.** The text is put in lower case and cut into pieces from a fixed list. A common
+# **Word pieces.** The text is put in lower case and cut into pieces from a fixed list. A common
 # word is one piece. A rarer one is spelt from several, where `##` marks a piece that continues a
 # word. So a word that the model has never seen can still be read. Two markers enclose the text.
 
@@ -85,7 +85,7 @@ pieces = [model[f"pieces {row}"].tolist() for row in range(6)]
 show_table(pd.DataFrame({"pieces": [" · ".join(each) for each in pieces]}, NEWS))
 
 # %% [markdown]
-# **2. A vector for each piece, in its context.** Each piece starts as a row of a learned table,
+# **A vector for each piece, in its context.** Each piece starts as a row of a learned table,
 # plus a vector for its position. Six *transformer* layers follow. In each, a piece takes in a
 # weighted mean of what all the text's pieces hold, with weights that depend on the pieces
 # themselves; that is *attention*. Call the results $v_1, \dots, v_m$. Unlike a column of tf-idf,
@@ -97,7 +97,7 @@ banks = normalize([vectors[row][pieces[row].index("bank")] for row in (2, 4)])
 say(f"The lender's “bank” and the river's have a cosine of {banks[0] @ banks[1]:.2f}.")
 
 # %% [markdown]
-# **3. Mean pooling.** The embedding is the mean of those vectors, scaled to length 1:
+# **Mean pooling.** The embedding is the mean of those vectors, scaled to length 1:
 #
 # $$
 # e = \frac{\bar v}{\lVert \bar v \rVert}, \qquad \bar v = \frac1m \sum_{t=1}^m v_t .
