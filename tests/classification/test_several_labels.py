@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ssl_lib import GraphClassifier, build_graph, suggest_labels
+from ssl_lib import GraphClassifier, TextEncoder, build_graph, prbep, suggest_labels
+from ssl_lib.classification import model as model_steps
 
 
 @pytest.fixture(scope="module")
@@ -51,9 +52,18 @@ def test_rows_get_several_labels_about_as_often_as_examples_do(case, reveal, cou
     assert model.transduction_[model.label_distributions_ > 0.5].all()
 
 
-def test_classes_that_often_overlap_do_not_compete(blobs, reveal):
-    X, group = blobs(np.random.default_rng(0), [50] * 4)
-    Y = np.array([[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1]])[group]
-    model = GraphClassifier().fit(X, reveal(Y, np.arange(40)))
-    assert model.label_distributions_[group == 1, :2].mean() > 0.8
-    assert (model.transduction_ == Y).all(axis=1).mean() > 0.95
+def test_a_class_that_overlaps_the_others_is_found_better_for_the_shift(news, reveal, monkeypatch):
+    texts, _, subject = news
+    urgent = np.random.default_rng(0).random(132) < 0.3
+    X = TextEncoder().fit_transform(
+        [f"{t} urgent" if urgent[i] else t for i, t in enumerate(texts)]
+    )
+    Y = np.column_stack([subject[:, None] == np.unique(subject), urgent]).astype(int)
+
+    def break_even():
+        scores = GraphClassifier().fit(X, reveal(Y, np.arange(70))).label_distributions_
+        return prbep(urgent[70:], scores[70:, -1])
+
+    shifted = break_even()
+    monkeypatch.setattr(model_steps, "class_overlap", lambda Y: 0)
+    assert shifted > break_even() + 0.05
