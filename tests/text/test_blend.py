@@ -86,6 +86,7 @@ def test_texts_with_no_word_in_common_are_classified_by_meaning():
     unseen = encoder.transform(["gasoline refinery", "mastercard fraud"])
     assert model.predict(unseen).tolist() == ["oil", "card"]
     assert_allclose((unseen[:, -384:] ** 2).sum(axis=1), encoder.alpha_, atol=1e-6)
+    assert_allclose((unseen**2).sum(axis=1), 1, atol=1e-6)  # unseen words keep their half
 
 
 def test_clusters_of_a_blend_and_their_words(news):
