@@ -11,8 +11,8 @@
 #
 # A person has a pile of texts, and will answer a few "same or different?" questions. We want good
 # clusters before the first answer, and better ones after each. {doc}`collapse` showed what to start
-# from: centring, which keeps the clusters from running together. So we begin with centred vectors,
-# and improve their clusters on a sparse graph, so that the method scales.
+# from: centring, a force that keeps the clusters from running together. We add a sparse graph, so
+# that the method scales.
 #
 # By the end of this chapter you will be able to derive each step of `ConstrainedClustering`, and
 # say what it is worth.
@@ -50,7 +50,10 @@ from ssl_book.toys import HEADLINES
 # This is its *field*. It renews its belief by a softmax of the field, and so does every other
 # document, again and again. These are *mean-field updates*.
 #
-# **The similarity** is a normalised neighbour graph, with $3 \log_2 n$ neighbours.
+# **The similarity** has two parts. The *local* part is a normalised neighbour graph, with
+# $3 \log_2 n$ neighbours. The *global* part is $h_i \cdot h_j$, from the smoothed vectors of
+# {doc}`choosing`. Those are centred, so unlike documents repel, which is the mend of the last
+# chapter. The global part is scaled to 0.3 of the local part's size (`global_weight`).
 #
 # **The balance.** A large cluster has a stronger field merely by being large. Dividing by its size
 # would cure that, but would push all clusters toward one size. We go part of the way, and divide by
@@ -63,9 +66,12 @@ from ssl_book.toys import HEADLINES
 # %%
 X = ssl_lib.TextEncoder().fit_transform(HEADLINES)
 graph = ssl_lib.build_graph(X)
+H = graph.points.H
 
 W = (graph.neighbors + graph.neighbors.T).toarray()
-A = W / np.sqrt(np.outer(W.sum(axis=1), W.sum(axis=1)))
+local = W / np.sqrt(np.outer(W.sum(axis=1), W.sum(axis=1)))
+everyone = H @ H.T * (1 - np.eye(6))
+A = local + 0.3 * everyone * np.linalg.norm(local) / np.linalg.norm(everyone)
 
 
 def field(Q):
@@ -75,26 +81,24 @@ def field(Q):
 
 
 Q = np.full((6, 2), 0.5)
-Q[:2], Q[4:] = (0.6, 0.4), (0.4, 0.6)  # the middle two have no leaning
+Q[0] = 0.6, 0.4  # only headline 0 has a leaning
 steps = [Q]
 for _ in range(30):
     steps.append(0.3 * steps[-1] + 0.7 * softmax(field(steps[-1]), axis=1))
 
 model = ssl_lib.ConstrainedClustering(2).fit(X)
-assert_allclose(model.confidence_, steps[-1].max(axis=1), atol=2e-3)
+assert_allclose(model.confidence_, steps[-1].max(axis=1), atol=1e-4)
 
 # %% tags=["hide-input"]
 beliefs = pd.DataFrame([Q[:, 0] for Q in steps[:5]], columns=HEADLINES).T
 show_table(beliefs.rename_axis(columns="belief in the first cluster, at step"))
 
 # %% [markdown]
-# The faint leanings grow firm, and the middle two headlines follow their nearer neighbours. Where
-# the beliefs come to rest, they are the estimator's `confidence_`.
+# Headline 0 has no pull on itself, so at first it wavers; then the neighbours that it won bring it
+# back. Where the beliefs come to rest, they are the estimator's `confidence_`.
 #
 # All documents move at once, so two neighbours can swap clusters again and again. To damp that,
-# each step keeps 0.3 of the old belief. The start matters too: these headlines nearly form a chain,
-# and if headline 0 alone has a leaning, they keep swapping. So the estimator starts from k-means,
-# where most neighbours already agree.
+# each step keeps 0.3 of the old belief.
 #
 # ## What a link says
 #
@@ -167,8 +171,7 @@ assert_allclose(model.confidence_, Q.max(axis=1), atol=2e-3)
 # dozens. Paper B's idea was that the neighbours should follow, and it ordered them to. We do so
 # only as far as the link was *news*.
 #
-# Let $h_i$ be the centred, smoothed vector of {doc}`choosing`, and $H$ the matrix of them all. Add
-# a term $h_i \cdot b_c$ to the field, and choose the weights $b_c$ to make the answers likely.
+# Add a term $h_i \cdot b_c$ to the field, and choose the weights $b_c$ to make the answers likely.
 # Under the field, a partition that puts each $i$ in cluster $c_i$ has a chance in proportion to
 # $e^{\sum_i f_{i c_i}}$. So, with both sums over all partitions,
 #
@@ -215,7 +218,9 @@ assert_allclose(slope, exact[0, 0] - softmax(f[0])[0], atol=1e-5)
 # ## Many runs, one answer
 #
 # The beliefs settle near where they start. So we make 24 runs at once (`n_init`), or as few as 4 on
-# a large problem. Each starts from a few steps of k-means on $H$, with its own random centres.
+# a large problem. Half start from k-means on $H$. The other half cut the documents into $2C$ pieces
+# and join the nearest by average linkage (`agglomerative_starts`), which can give clusters of very
+# different sizes.
 #
 # The links then judge the runs. A run's weight is the likelihood that its field gives to the
 # answers, to the power 0.3 (`likelihood_power`), since runs are surer than they should be. We put
@@ -367,10 +372,6 @@ show_table(cells[order].rename_axis([None, None]).rename_axis(columns=None))
 #
 # **A corpus has no one count.** News has sections, and within them running stories. The proposal
 # finds a level at which the texts hang together, which need not be the level of someone's labels.
-#
-# **Classes of very different sizes are harder.** Every run starts from k-means, which favours
-# clusters of one size, and the balance leans the same way. The figure above shows what a lower
-# `balance` gains and loses there.
 #
 # **The links must be about something in the texts.** If the person groups by a feature that the
 # words do not show, the links are honoured, and the other documents learn nothing.

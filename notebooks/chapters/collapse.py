@@ -256,7 +256,7 @@ show_table(summary.rename_axis(None).rename_axis(columns=None), digits=3)
 # Centring makes the kernel informative, but the program still knows nothing of how many clusters
 # are wanted. It spends its budget on the cheapest directions, whether they are too few for the
 # clusters or too many, and the rounding must then cut the arrows into groups without looking at the
-# links. The next chapter starts from centred vectors, and puts the number of clusters into the
+# links. The next chapter keeps the centring, and puts the number of clusters into the
 # search itself.
 #
 # ## Exercises

@@ -73,6 +73,8 @@ VARIANTS = {
     "the default": {},
     "one run": {"n_init": 1},
     "runs weighed equally": {"likelihood_power": 0},
+    "no agglomerative starts": {"agglomerative_starts": False},
+    "no global similarity": {"global_weight": 0},
     "no balance": {"balance": 0},
     "full balance": {"balance": 1},
     "no link spreading": {"link_spread": 0},

@@ -8,7 +8,7 @@ from scipy.special import softmax
 from ssl_lib._utils.validation import Floats, Ints
 from ssl_lib.clustering.factor_graph import FactorGraph
 from ssl_lib.clustering.hyperparameters import Hyperparameters
-from ssl_lib.clustering.k_means import k_means_starts
+from ssl_lib.clustering.k_means import agglomerative_starts, k_means_starts
 from ssl_lib.clustering.mean_field import MeanField
 from ssl_lib.clustering.stacks import stack_product
 from ssl_lib.graph.document_graph import Graph
@@ -42,13 +42,11 @@ def find_consensus(
     `earlier` holds a cluster, or -1, for each node. It gets a run of its own, which outweighs all
     the others together unless the links tell against it.
     """
-    H = graph.points.H
-    n_runs = min(settings.n_init, _affordable_runs(len(H) * n_clusters))
-    starts = k_means_starts(H, links, n_clusters, n_runs, rng)
-    log_prior = np.zeros(n_runs, np.float32)
+    starts = _starts(graph.points.H, links, n_clusters, settings, rng)
+    log_prior = np.zeros(len(starts), np.float32)
     if earlier is not None:
         one_hot = earlier == np.arange(n_clusters)[:, None]
-        log_prior = np.append(log_prior, np.float32(np.log(_EARLIER_WEIGHT * n_runs)))
+        log_prior = np.append(log_prior, np.float32(np.log(_EARLIER_WEIGHT * len(starts))))
         starts = np.concatenate([starts, one_hot[None]])
 
     mean_field = MeanField(graph, links, settings)
@@ -63,6 +61,22 @@ def find_consensus(
     # A document that nothing draws anywhere is likeliest to belong to the largest cluster.
     shares = Q[0].mean(axis=1)
     return Consensus(logits[0].T + 1e-3 * shares, embedding)
+
+
+def _starts(
+    H: Floats,
+    links: FactorGraph,
+    n_clusters: int,
+    settings: Hyperparameters,
+    rng: np.random.Generator,
+) -> Floats:
+    """A stack of first beliefs: half from k-means, and half from average linkage."""
+    n_runs = min(settings.n_init, _affordable_runs(len(H) * n_clusters))
+    if not settings.agglomerative_starts or n_clusters == 1 or n_runs == 1:
+        return k_means_starts(H, links, n_clusters, n_runs, rng)
+    plain = k_means_starts(H, links, n_clusters, n_runs - n_runs // 2, rng)
+    joined = agglomerative_starts(H, links, n_clusters, n_runs // 2, rng)
+    return np.concatenate([plain, joined])
 
 
 def _affordable_runs(entries_per_run: int) -> int:

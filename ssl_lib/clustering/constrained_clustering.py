@@ -43,6 +43,9 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
     The other keywords are there to measure what each part of the method is worth:
 
     - `n_init`: the number of runs that are merged. A large problem gets fewer.
+    - `agglomerative_starts`: whether half the runs start from average linkage, which suits
+      clusters of uneven size. The others start from k-means.
+    - `global_weight`: the weight of every document's similarity, beside that of the neighbours'.
     - `balance`: from 0 to 1. A cluster's pull is divided by its size to this power.
     - `link_spread`: how far a link that surprises moves the documents like its two ends.
     - `likelihood_power`: from 0 to 1. A run's weight is the links' likelihood to this power.
@@ -55,6 +58,8 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         *,
         error_rate: float = 0.0,
         n_init: int = DEFAULTS.n_init,
+        agglomerative_starts: bool = DEFAULTS.agglomerative_starts,
+        global_weight: float = DEFAULTS.global_weight,
         balance: float = DEFAULTS.balance,
         link_spread: float = DEFAULTS.link_spread,
         likelihood_power: float = DEFAULTS.likelihood_power,
@@ -63,6 +68,8 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.error_rate = error_rate
         self.n_init = n_init
+        self.agglomerative_starts = agglomerative_starts
+        self.global_weight = global_weight
         self.balance = balance
         self.link_spread = link_spread
         self.likelihood_power = likelihood_power
@@ -159,6 +166,8 @@ class ConstrainedClustering(ClusterMixin, BaseEstimator):
     def _hyperparameters(self) -> Hyperparameters:
         settings = Hyperparameters(
             n_init=self.n_init,
+            agglomerative_starts=self.agglomerative_starts,
+            global_weight=self.global_weight,
             balance=self.balance,
             link_spread=self.link_spread,
             likelihood_power=self.likelihood_power,

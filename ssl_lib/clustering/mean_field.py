@@ -8,6 +8,7 @@ moves the beliefs toward the softmax of the field, as corrected by belief propag
 import math
 
 import numpy as np
+from scipy import sparse
 from scipy.special import softmax
 
 from ssl_lib._utils.progress import progress
@@ -24,13 +25,21 @@ _STEP = 0.7  # how far a belief moves; below 1, to damp the swapping of two neig
 
 
 class MeanField:
-    """The updates for one set of links. The similarity a_ij is the normalised neighbour graph."""
+    """The updates for one graph and one set of links.
+
+    The similarity a_ij has a *local* part, the normalised neighbour graph, and a *global* part,
+    h_i . h_j, from the smoothed vectors H. The global part is dense, so it is never formed.
+    """
 
     def __init__(self, graph: Graph, links: FactorGraph, settings: Hyperparameters) -> None:
         self.links = links
         self.settings = settings
         self.H = graph.points.H
-        self.A = normalized_similarity(graph.neighbors + graph.neighbors.T).astype(np.float32)
+        local = normalized_similarity(graph.neighbors + graph.neighbors.T).astype(np.float32)
+        self.global_scale = settings.global_weight * _norm_ratio(local, self.H)
+        # No node may draw itself, so the sparse part cancels the global part's diagonal.
+        diagonal = self.global_scale * np.vecdot(self.H, self.H)
+        self.local = (local - sparse.diags_array(diagonal)).tocsr()
 
     def field(self, Q: Floats) -> Floats:
         """The nodes' logits before the links, from the beliefs Q."""
@@ -39,7 +48,9 @@ class MeanField:
         Q = Q / shares ** float(self.settings.balance)
         # The product is linear, so to centre Q over the clusters is to centre the field.
         Q -= Q.mean(axis=1, keepdims=True)
-        field = stack_product(self.A, Q)
+
+        field = stack_product(self.local, Q)
+        field += stack_product(self.H, self.global_scale * stack_product(self.H.T, Q))
 
         typical_best = field.max(axis=1, keepdims=True).mean(axis=2, keepdims=True)
         field *= _SHARPNESS * (1 + math.log(Q.shape[1])) / (typical_best + 1e-4)
@@ -93,3 +104,11 @@ class LinkSpreading:
         surprise = beliefs.take(self.linked, axis=2) - without_links
         gradient = self.strength * stack_product(self.H[self.linked].T, surprise) - self.weights
         self.weights += stack_product(self.inverse_hessian, gradient)
+
+
+def _norm_ratio(local: sparse.csr_array, H: Floats) -> float:
+    """The Frobenius norm of `local`, over that of H H' without its diagonal."""
+    squared_norm = np.square(H.T @ H).sum() - np.square(np.vecdot(H, H)).sum()
+    if squared_norm <= 0:
+        return 0.0
+    return float(np.linalg.norm(local.data) / np.sqrt(squared_norm))

@@ -14,10 +14,10 @@ def groups_in_order(rng, count, size=20):
 
 
 def start_from(monkeypatch, partitions):
-    """Give the runs these starts, in place of k-means."""
+    """Give the runs these starts, in place of their own."""
     partitions = np.array(partitions)
     stack = np.eye(partitions.max() + 1, dtype=np.float32)[partitions].mT
-    monkeypatch.setattr(consensus, "k_means_starts", lambda *_: stack)
+    monkeypatch.setattr(consensus, "_starts", lambda *_: stack)
     return len(stack)
 
 
@@ -53,6 +53,19 @@ def test_many_runs_find_groups_that_one_run_misses():
     assert score(n_init=1) < 0.98
 
 
+def test_agglomerative_starts_keep_a_large_class_whole_beside_small_ones():
+    """k-means spends most of its centres on the large class, and so splits it."""
+    truth = np.arange(4).repeat([120, 15, 15, 15])
+    scores = []
+    for rng in map(np.random.default_rng, range(6)):
+        X = np.eye(12)[truth] + rng.normal(0, 0.15, (len(truth), 12))
+        models = ConstrainedClustering(4), ConstrainedClustering(4, agglomerative_starts=False)
+        scores.append([nmi(truth, model.fit_predict(X)) for model in models])
+    both, k_means_only = np.mean(scores, axis=0)
+    assert both > 0.9
+    assert both > k_means_only + 0.1
+
+
 def test_the_starts_heed_the_links(rng):
     """Two close documents are said to differ."""
     X, _ = groups_in_order(rng, 2)
@@ -69,6 +82,8 @@ def test_the_starts_heed_the_links(rng):
     [
         ("n_init", 0),
         ("n_init", 2.5),
+        ("agglomerative_starts", "no"),
+        ("global_weight", -1),
         ("balance", 1.1),
         ("balance", "0.4"),
         ("link_spread", -1),
@@ -80,10 +95,11 @@ def test_a_bad_constant_is_refused_by_name(name, value):
         ConstrainedClustering(2, **{name: value}).fit(np.eye(4) + 1)
 
 
-@pytest.mark.parametrize("name", ["balance", "link_spread", "likelihood_power"])
+@pytest.mark.parametrize("name", ["global_weight", "balance", "link_spread", "likelihood_power"])
 def test_each_constant_reaches_the_fit(news, name):
+    """There are more clusters than classes, so that the runs disagree and their weights matter."""
     links = {"must_link": [(0, 60), (5, 99)], "cannot_link": [(3, 90)]}
-    model = ConstrainedClustering(5)
+    model = ConstrainedClustering(12)
     default = model.fit(news[1], **links).confidence_
     changed = model.set_params(**{name: 0}).fit(news[1], **links).confidence_
     assert np.abs(default - changed).max() > 0.01
