@@ -18,6 +18,7 @@ from ssl_book.settings import KeepingSettings, Settings
 from ssl_lib import CorpusUnavailableError
 from ssl_lib.datasets.corpora import CORPORA, CorpusName
 from ssl_lib.datasets.download import locate
+from ssl_lib.text import minilm
 
 
 def read_params(path: Path) -> dict[str, dict[str, Any]]:
@@ -98,11 +99,15 @@ def plan(
     asked = {*(tables or wanted_by_book()), *params}
     needed = {corpus for name in asked for corpus in chosen[name].corpus_names()}
     at_hand = _find_corpora(needed, download, required=bool(tables))
+    with_model = {name for name in asked if chosen[name].needs_model()}
+    no_model = bool(with_model) and not _find_model(download, required=bool(tables))
     _stamp("corpus", {"reuters": hash_corpus("reuters")})
 
     runnable = []
     for name, settings in chosen.items():
-        if at_hand >= set(settings.corpus_names()):
+        if no_model and name in with_model:
+            print(f"{name} was NOT run: it cannot run without the sentence model.")
+        elif at_hand >= set(settings.corpus_names()):
             parameters = settings.model_dump(mode="json") | keep.get(name, {})
             _stamp(name, {"parameters": parameters, "inputs": hash_inputs(settings)})
             runnable.append(name)
@@ -127,6 +132,25 @@ def _find_corpora(needed: set[CorpusName], download: bool, required: bool) -> se
             if corpus in needed:
                 print(f"The corpus {corpus} is not available.\n{error}")
     return at_hand
+
+
+def _find_model(download: bool, required: bool) -> bool:
+    """Whether the small sentence model is on this computer, after any download."""
+    from huggingface_hub import try_to_load_from_cache
+
+    paths = [
+        try_to_load_from_cache(minilm.NAME, f, revision=minilm.REVISION) for f in minilm.SHA256
+    ]
+    try:
+        if not download and not all(isinstance(path, str) for path in paths):
+            raise minilm.ModelUnavailableError(f"The model {minilm.NAME} is not on this computer")
+        minilm.MiniLM()
+    except minilm.ModelUnavailableError as error:
+        if required:
+            raise
+        print(error)
+        return False
+    return True
 
 
 def _stamp(name: str, content: dict[str, Any]) -> None:

@@ -10,10 +10,12 @@ from book.tools.experiments import experiments
 from book.tools.plan import (
     check_recordable,
     keep_parameters,
+    plan,
     read_params,
     settings_for,
     tables_named,
 )
+from ssl_lib.text import minilm
 
 RECORD = pd.DataFrame(
     {"alpha": [np.nan, 0.1, 0.2], "score": [0.5, np.nan, 0.7], "status": ["a", "b", "c"]}
@@ -107,3 +109,21 @@ def test_only_a_table_that_has_a_record_keeps_rows(root, tmp_path, monkeypatch):
     }
     monkeypatch.chdir(tmp_path)
     assert keep_parameters("comparison", "") == {}
+
+
+@pytest.mark.parametrize("download", [True, False])
+def test_without_the_sentence_model_the_recorded_table_stands_in(
+    settings, monkeypatch, tmp_path, capsys, download
+):
+    def unavailable():
+        raise minilm.ModelUnavailableError("The model is not on this computer")
+
+    monkeypatch.setattr(minilm, "MiniLM", unavailable)
+    monkeypatch.setattr("book.tools.plan.wanted_by_book", list)
+    monkeypatch.chdir(tmp_path)
+    params = {"safety": settings("safety", features=["blend"]), "paper_b": settings("paper_b")}
+    plan(params, download, [], {})
+    assert "WANTED := paper_b\n" in (tmp_path / "_build/plan.mk").read_text()
+    assert "safety was NOT run" in capsys.readouterr().out
+    with pytest.raises(OSError, match="not on this computer"):
+        plan(params, download, ["safety"], {})

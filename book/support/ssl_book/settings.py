@@ -56,6 +56,10 @@ class Settings(Parameters):
         """The named corpora that the experiment reads."""
         raise NotImplementedError
 
+    def needs_model(self) -> bool:
+        """Whether it runs the small sentence model, which is downloaded as a corpus is."""
+        return False
+
     def own_files(self) -> list[Path]:
         """The reader's own files that it depends on."""
         return []
