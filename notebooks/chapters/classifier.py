@@ -83,6 +83,10 @@ show(
 # share their weight, so a class gains little from having many. The sum also explains each answer:
 # its largest terms are the examples that most caused it.
 #
+# The penalty shrinks a score the more, the fewer examples stand behind it, so a rare class would
+# seldom win. To restore some *balance*, we divide each class's score by its number of examples to
+# the power 0.2. Against one example, a class with 32 needs twice the score.
+#
 # To turn scores into probabilities we use the *softmax*: exponentiate each row, and scale it to
 # sum to 1. With few labels all scores are small, so first we scale $F$ until a document's best
 # score leads its mean score by 8, on average.
@@ -136,6 +140,7 @@ Z = ssl_lib.build_graph(X, smoothing=0).embedding
 s = H @ H[picks].T
 k = s / 2 + s**3 + (X @ X[picks].T).toarray() / 2 + 1 / 5
 F = k @ np.linalg.solve(k[picks] + 0.3 * np.eye(len(picks)), Y)
+F /= Y.sum(axis=0) ** 0.2
 F *= 8 / (F.max(axis=1) - F.mean(axis=1)).mean()
 
 
@@ -255,6 +260,7 @@ parts = [
     "no smoothing",
     "LSA vectors alone",
     "no stems",
+    "no balance",
     "no self-training",
     "full trust in pseudo-labels",
     "the graph kernel alone",
@@ -263,7 +269,7 @@ parts = [
 ]
 change = accuracy[parts].sub(accuracy["the default"], axis=0)
 
-figure, ax = subplots(height=2.9)
+figure, ax = subplots(height=3.1)
 draw_intervals(ax, {part: estimate(change[part]) for part in parts})
 ax.set(xlabel="change in accuracy from the default, in points")
 show(

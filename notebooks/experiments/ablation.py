@@ -88,6 +88,7 @@ def infer(X, graph, truth, picks, options):
 
 OPTIONS = {
     "the default": {},
+    "no balance": {"balance": 0},
     "no self-training": {"trust": 0},
     "full trust in pseudo-labels": {"trust": 1},
     "the graph kernel alone": {"kernel": "graph"},

@@ -18,7 +18,7 @@ from ssl_lib.classification.descriptions import Described, read_described
 from ssl_lib.classification.examples import check_weights, labelled_nodes, tells_apart
 from ssl_lib.classification.kernel_ridge import LEAST_RIDGE, RIDGE
 from ssl_lib.classification.kernels import Features
-from ssl_lib.classification.model import fit_model
+from ssl_lib.classification.model import BALANCE, fit_model
 from ssl_lib.graph.document_graph import Graph, graph_for
 
 
@@ -44,6 +44,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
       leave-one-out likelihood. Or name one. Or give a dict of weights for the terms `smoothed`,
       `smoothed_cubed`, `words`, `presence`, `embeddings`, `embeddings_cubed` and `constant`.
     - `ridge`: the penalty of kernel ridge regression.
+    - `balance`: from 0 to 1. A class's score is divided by its number of examples to this power.
+      Raise it to find more of the rare classes, with more false alarms.
     - `trust`: the weight of self-training, from 0 to 1. By default it follows from the data.
     """
 
@@ -52,10 +54,12 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         *,
         kernel: str | Mapping[str, float] = "auto",
         ridge: float = RIDGE,
+        balance: float = BALANCE,
         trust: float | None = None,
     ) -> None:
         self.kernel = kernel
         self.ridge = ridge
+        self.balance = balance
         self.trust = trust
 
     def fit(
@@ -174,6 +178,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
     def _check_options(self) -> None:
         if not (isinstance(self.ridge, Real) and LEAST_RIDGE <= self.ridge < np.inf):
             raise ValueError(f"ridge must be at least {LEAST_RIDGE}, not {self.ridge!r}")
+        if not (isinstance(self.balance, Real) and 0 <= self.balance <= 1):
+            raise ValueError(f"balance must be a number from 0 to 1, not {self.balance!r}")
         if self.trust is not None and not (isinstance(self.trust, Real) and 0 <= self.trust <= 1):
             raise ValueError(f"trust must be None or a number from 0 to 1, not {self.trust!r}")
 

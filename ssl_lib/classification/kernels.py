@@ -11,7 +11,7 @@ from ssl_lib._utils.linalg import blocks, dense_product, unit_length, with_entri
 from ssl_lib._utils.validation import Floats, Ints, Matrix
 from ssl_lib.graph.document_graph import Points
 
-PRESENT = 0.02  # a term of this weight or more is simply there
+PRESENT = 0.001  # a term of this weight is fully there; a word of boilerplate is fainter
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from ssl_lib.classification.multilabel import class_overlap, second_class_thresh
 from ssl_lib.classification.self_training import SelfTraining, default_trust, self_train
 from ssl_lib.graph.document_graph import Graph, Points
 
+BALANCE = 0.2
 SHARPNESS = 8  # the logit of a typical strong score
 
 
@@ -60,6 +61,7 @@ def fit_model(
     descriptions: Descriptions | None = None,
     kernel: str | Mapping[str, float] = "auto",
     ridge: float = RIDGE,
+    balance: float = BALANCE,
     trust: float | None = None,
 ) -> tuple[Model, Floats]:
     """The model, and each node's probabilities. The options are those of `GraphClassifier`."""
@@ -82,7 +84,9 @@ def fit_model(
         examples = examples.followed_by(described)
         Y, ridges = np.vstack([Y, descriptions.Y]), np.append(ridges, own_ridges)
         has_example |= graph.touched(descriptions.X).T @ descriptions.Y > 0
-    regression = fit_kernel_ridge(mixture, examples, Y, ridges)
+    # The ridge shrinks a class's scores the more, the fewer examples it has. This makes up for it.
+    targets = Y / Y.sum(axis=0).clip(1) ** balance
+    regression = fit_kernel_ridge(mixture, examples, targets, ridges)
     first, zero_shot = regression.scores(documents), None
     if descriptions:
         zero_shot = fit_zero_shot(first, alone, documents, n_labelled / n_classes)

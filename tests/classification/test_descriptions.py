@@ -131,6 +131,6 @@ def test_the_first_score_is_the_mean_of_three(news, describe, reveal):
     )
     F, F0 = F.predict(X), Ridge(0.3, fit_intercept=False, tol=1e-9).fit(D, np.eye(6)).predict(X)
     expected = 1.5 * F + (scale(F) + scale(F0)) * F.std(axis=0).mean()
-    model = GraphClassifier(kernel={"words": 1, "constant": 0}, trust=0)
+    model = GraphClassifier(kernel={"words": 1, "constant": 0}, balance=0, trust=0)
     model.fit(X, reveal(truth, np.arange(9)), descriptions=(D, names))
     assert_array_equal(model.label_distributions_[9:].argsort(), expected[9:].argsort())

@@ -19,7 +19,7 @@ def blend(news):
     embeddings = normalize(np.random.default_rng(0).normal(size=(132, 30)))
     points = build_graph(sparse.hstack([news[1], embeddings], format="csr")).points
     words = points.words.toarray()
-    presence = normalize(np.minimum(words / 0.02, 1))
+    presence = normalize(np.minimum(words / 0.001, 1))
     s, w, p, e = (v @ v.T for v in (points.H, words, presence, points.embeddings))
     linear = 0.2 * s + 0.3 * w + 0.5 * p + 0.6 * e + 0.1
     return Features.of(points), linear, 0.4 * s**3 + 0.7 * e**3

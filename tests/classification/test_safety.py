@@ -50,7 +50,9 @@ def test_one_class_at_95_percent(blobs, reveal):
     y = reveal(truth, np.arange(200))
     answers = GraphClassifier().fit(X, y).transduction_
     assert np.mean(answers == truth) > 0.96
-    assert np.mean((answers == truth)[truth > 0]) > 0.4
+    unbalanced = GraphClassifier(balance=0).fit(X, y).transduction_
+    recall, recall_unbalanced = (np.mean((a == truth)[truth > 0]) for a in (answers, unbalanced))
+    assert recall > max(0.8, recall_unbalanced + 0.05)
     without = {"smoothed": 0.5, "smoothed_cubed": 1, "embeddings": 0.5, "constant": 0}
     assert accuracy(X, truth, y, kernel=without) < 0.95
 
@@ -85,6 +87,7 @@ def test_a_label_counts_as_far_as_its_weight(blobs, reveal):
         ({"kernel": {"word": 1}}, None, "some of .*'words'"),
         ({"kernel": {"words": -1}}, None, "0 or more"),
         ({"ridge": 0}, None, "ridge"),
+        ({"balance": -1}, None, "balance"),
         ({"trust": 2}, None, "trust"),
         ({}, [1, -1, 1], "row 1"),
         ({}, [1, 1, np.nan], "row 2"),
