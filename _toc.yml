@@ -18,6 +18,7 @@ parts:
       - file: book/chapters/classifier
       - file: book/chapters/embeddings
       - file: book/chapters/comparison
+      - file: book/chapters/records
       - file: book/chapters/audit
   - caption: III. Learning from links (paper B)
     numbered: 1

@@ -163,30 +163,36 @@ def our_trial(corpus, split, features):
 # ## The linear SVM
 #
 # It gets the tf-idf of words and word pairs, with no stop list, or the same model's embeddings. For
-# each corpus and budget we keep the best of four settings, and name it in the column `svm`. It is
+# each corpus and budget we keep the best of five settings, and name it in the column `svm`. It is
 # picked by the scored labels, which favours the SVM.
 
 # %%
-SVM_SETTINGS = [(1, None), (10, None), (0.1, "balanced"), (1, "balanced")]
+SVM_SETTINGS = [
+    {"C": 1},
+    {"C": 10},
+    {"C": 0.1, "class_weight": "balanced"},
+    {"C": 1, "class_weight": "balanced"},
+    {"C": 1, "class_weight": "balanced", "fit_intercept": False},
+]
 
 
-def svm_rows(corpus, split, features, X, X_test, n_labels, C, class_weight):
+def svm_rows(corpus, split, features, X, X_test, n_labels, setting):
     for number, labelled in draws(corpus, split, n_labels):
         y = split.pool_classes[labelled]
         answers = np.full(len(split.test), y[0])
         if len(set(y)) > 1:
-            model = LinearSVC(C=C, class_weight=class_weight, dual=True, tol=0.01, random_state=0)
+            model = LinearSVC(**setting, dual=True, tol=0.01, random_state=0)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # of few samples a class, which is the task
                 answers = model.fit(X[labelled], y).predict(X_test)
         key = dict(zip(KEY, [corpus, features, "linear SVM", n_labels, number], strict=True))
-        yield key | scores(split, answers) | {"svm": f"C={C}, class_weight={class_weight}"}
+        yield key | scores(split, answers) | {"svm": json.dumps(setting)}
 
 
 def svm_trial(corpus, split, features):
     data, rows = (corpus, split, features, *encode(split, features)), []
     for n_labels in budgets_of(split):
-        tried = [list(svm_rows(*data, n_labels, *setting)) for setting in SVM_SETTINGS]
+        tried = [list(svm_rows(*data, n_labels, setting)) for setting in SVM_SETTINGS]
         rows += max(tried, key=lambda seeds: sum(row["accuracy"] for row in seeds))
     return rows
 

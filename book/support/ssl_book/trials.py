@@ -34,7 +34,7 @@ T = TypeVar("T")
 # Their versions are recorded with a table, and a worker may have no other.
 PACKAGES = {"numpy", "scipy", "scikit-learn", "nltk", "gensim", "tomotopy", "kmedoids", "numba"}
 PACKAGES |= {"graphlearning", "scikit-activeml", "sentence-transformers", "torch"}
-PACKAGES |= {"active-semi-supervised-clustering", "sdpa-python"}
+PACKAGES |= {"active-semi-supervised-clustering", "sdpa-python", "setfit"}
 
 # A process runs the source that it loaded, whatever has been edited since.
 _source_as_loaded = cache(hash_source)
