@@ -301,10 +301,12 @@ kinds = {
     "random": f"{run['n_links']} random",
     "chosen": f"{run['n_links']} chosen",
 }
-variants = ablation.loc[ablation["links"] == "none", "variant"].unique()[1:]
+small = ablation[ablation["shape"] != "all classes"]
+variants = small.loc[small["links"] == "none", "variant"].unique()[1:]
+variants = variants[variants != "neither of the two"]
 figure, axes = subplots(1, 3, height=3.9, sharey=True, sharex=True)
 for ax, (kind, title) in zip(axes, kinds.items(), strict=True):
-    scores = ablation[ablation["links"] == kind].pivot(
+    scores = small[small["links"] == kind].pivot(
         index=CASE, columns="variant", values="nmi"
     )
     change = scores.reindex(columns=variants).sub(scores["the default"], axis=0)
@@ -332,6 +334,49 @@ show(
 )
 
 # %% [markdown]
+# ### Where classes are uneven or many
+#
+# An average over small samples can hide a part's worth. So we look at the global similarity and the
+# agglomerative starts shape by shape, and add one more shape: 2,000 random documents of a corpus,
+# with *all classes* at their natural sizes. Those of 20 Newsgroups are about equal. Banking77 has
+# many small ones, and Reuters has two large ones and a long tail.
+
+# %% tags=["hide-input"]
+removals = ["no global similarity", "no agglomerative starts", "neither of the two"]
+shape = ablation["shape"]
+named = ablation.assign(
+    sample=shape.where(shape != "all classes", shape + ", " + ablation["corpus"])
+).sort_values("shape", key=lambda s: s.map(run["shapes"].index), kind="stable")
+figure, axes = subplots(1, 2, height=4.2, sharey=True, sharex=True)
+for ax, kind in zip(axes, ["none", "random"], strict=True):
+    scores = named[named["links"] == kind].pivot(
+        index=["sample", *CASE], columns="variant", values="nmi"
+    )
+    change = scores[removals].sub(scores["the default"], axis=0)
+    for name, shift, color in zip(removals, [-0.22, 0, 0.22], COLORS, strict=False):
+        rows = {s: estimate(change.loc[s, name]) for s in named["sample"].unique()}
+        draw_intervals(ax, rows, shift=shift, color=color, label=name)
+    ax.set(title=kinds[kind], xlabel="change in NMI")
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+show(
+    figure,
+    "The change in NMI without either part and without both, with 95% intervals. "
+    "The five-class shapes pool the corpora. Each row of all classes rests on "
+    f"{min(run['n_large_seeds'], run['n_seeds'])} samples.",
+)
+
+# %% [markdown]
+# **With classes of equal size, neither part matters much.** That holds for five classes, and for
+# all of 20 Newsgroups.
+#
+# **With a few uneven classes, the starts matter.** k-means tends to split a large class and to join
+# small ones, and the updates seldom undo that.
+#
+# **With many classes, the global similarity matters:** a little on Banking77, and more on Reuters,
+# whose classes are uneven too. There the starts alone add little.
+#
+# A person with a new pile of texts seldom knows which case it is, so the default keeps both.
+#
 # ## How many clusters?
 #
 # With `n_clusters=None`, the documents are cut into $3\sqrt n$ pieces, at most 300. We then join,

@@ -10,16 +10,20 @@
 # # What each part of the default clustering is worth
 #
 # On samples of the corpora's training parts, one keyword of `ConstrainedClustering` is changed at
-# a time. Then the clustering stays, and the way of choosing questions changes. The table has a row
-# for each corpus, shape, seed, variant and kind of links.
+# a time, and once two together. Then the clustering stays, and the way of choosing questions
+# changes. The table has a row for each corpus, shape, seed, variant and kind of links.
+#
+# Samples of the shape "all classes" are large. They get fewer seeds and no chosen questions, and
+# try only the global similarity and the agglomerative starts.
 
 # %% tags=["parameters"]
 corpora = ["newsgroups", "reuters", "banking77"]  # only their training parts are read
-shapes = ["even", "uneven", "30 words"]  # of a sample: see ssl_book.samples.shaped
+shapes = ["even", "uneven", "30 words", "all classes"]  # see ssl_book.samples.shaped
 n_links = 100  # random, and chosen
 seed = 0  # every trial's seed derives from this one
 n_seeds = 10  # each is a separate trial
 n_asking_seeds = 4  # so many of them also try the other ways of asking, which are slow
+n_large_seeds = 4  # so many of them also draw the shape "all classes"
 n_jobs = -1  # worker processes; -1 is one for each core
 scheduler = None  # a Dask scheduler's address, to run the trials on its workers instead
 output = "output/pairs_ablation.csv"  # a JSON file that describes the run is written beside it
@@ -36,6 +40,7 @@ class PairsAblationSettings(ManyCorpora):
     shapes: Several[Shape]
     n_links: PositiveInt
     n_asking_seeds: PositiveInt
+    n_large_seeds: PositiveInt
 
 
 KEY = ["corpus", "shape", "seed", "variant", "links"]
@@ -46,7 +51,7 @@ experiment = Experiment(
     quick={
         "corpora": ["sample"],
         "n_seeds": 2,
-        "shapes": ["even"],
+        "shapes": ["even", "all classes"],
         "n_links": 10,
         "n_asking_seeds": 1,
     },
@@ -69,12 +74,15 @@ from ssl_book.trials import run_trials, trial_seed
 settings = PairsAblationSettings.from_notebook(globals())
 
 # Keywords of ConstrainedClustering.
-VARIANTS = {
+LARGE_VARIANTS = {
     "the default": {},
+    "no global similarity": {"global_weight": 0},
+    "no agglomerative starts": {"agglomerative_starts": False},
+    "neither of the two": {"global_weight": 0, "agglomerative_starts": False},
+}
+VARIANTS = LARGE_VARIANTS | {
     "one run": {"n_init": 1},
     "runs weighed equally": {"likelihood_power": 0},
-    "no agglomerative starts": {"agglomerative_starts": False},
-    "no global similarity": {"global_weight": 0},
     "no balance": {"balance": 0},
     "full balance": {"balance": 1},
     "no link spreading": {"link_spread": 0},
@@ -125,7 +133,7 @@ def trial(corpus, texts, truth, shape, number):
     rng = np.random.default_rng(trial_seed(settings.seed, corpus, shape, number))
     texts, truth = shaped(texts, truth, shape, rng)
     X = ssl_lib.TextEncoder().fit_transform(texts)
-    graph, unsmoothed = ssl_lib.build_graph(X), ssl_lib.build_graph(X, smoothing=0)
+    graph = ssl_lib.build_graph(X)
     k, seed = truth.max() + 1, rng.integers(2**31)
     person, budget = Person(truth), settings.n_links
 
@@ -134,9 +142,18 @@ def trial(corpus, texts, truth, shape, number):
         labels = model.fit_predict(X, **person.links(pairs), graph=graph)
         return round(ssl_lib.nmi(truth, labels), 4)
 
-    suggest = partial(ssl_lib.suggest_pairs, X, k, random_state=seed, graph=graph)
     random = random_pairs(len(truth), budget, rng)
-    kinds = {"none": random[:0], "random": random, "chosen": person.interview(suggest, budget, 5)}
+    kinds = {"none": random[:0], "random": random}
+    if shape == "all classes":
+        return [
+            (corpus, shape, number, name, kind, score(pairs, **keywords))
+            for kind, pairs in kinds.items()
+            for name, keywords in LARGE_VARIANTS.items()
+        ]
+
+    suggest = partial(ssl_lib.suggest_pairs, X, k, random_state=seed, graph=graph)
+    kinds["chosen"] = person.interview(suggest, budget, 5)
+    unsmoothed = ssl_lib.build_graph(X, smoothing=0)
     rows = []
     for kind, pairs in kinds.items():
         rows += [(name, kind, score(pairs, **keywords)) for name, keywords in VARIANTS.items()]
@@ -156,7 +173,11 @@ def trial(corpus, texts, truth, shape, number):
 # %%
 parts = {name: single_label_part(name, train=True) for name in settings.corpora}
 cases = product(settings.corpora, settings.shapes, range(settings.n_seeds))
-arguments = [(name, *parts[name], shape, number) for name, shape, number in cases]
+arguments = [
+    (name, *parts[name], shape, number)
+    for name, shape, number in cases
+    if shape != "all classes" or number < settings.n_large_seeds
+]
 trials = run_trials(trial, arguments, settings, "cases")
 table = pd.DataFrame([row for rows in trials for row in rows], columns=[*KEY, "nmi"])
 

@@ -16,6 +16,7 @@ Shape = Literal[
     "20 classes",
     "100 documents",
     "2500 documents",
+    "all classes",
 ]
 
 
@@ -41,7 +42,12 @@ def shaped(
     """500 documents of five random classes, equal in size, unless the shape says otherwise.
 
     A corpus gives what it has. In an uneven sample, each class is half the size of the one before.
+    "all classes" is 2,000 random documents, so that the classes have their natural sizes, and the
+    rarest may be missing.
     """
+    if shape == "all classes":
+        rows = rng.permutation(len(texts))[:2000]
+        return [texts[row] for row in rows], np.unique(truth[rows], return_inverse=True)[1]
     number, _, what = shape.partition(" ")
     wanted = {"documents": 500, "classes": 5} | ({what: int(number)} if what else {})
     sizes = np.bincount(truth)
