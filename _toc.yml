@@ -17,6 +17,8 @@ parts:
       - file: book/chapters/choosing
       - file: book/chapters/classifier
       - file: book/chapters/embeddings
+      - file: book/chapters/leave_one_out
+      - file: book/chapters/class_names
       - file: book/chapters/comparison
       - file: book/chapters/records
       - file: book/chapters/audit
