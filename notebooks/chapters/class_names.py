@@ -104,8 +104,9 @@ print(f"GraphClassifier: {np.mean(model.transduction_ == truth):.0%}")
 # labelled text has much in it besides its class, and a name has little else. We chose this rule
 # among several on the training parts of five corpora.
 #
-# The kernel's weights come from the labels alone, as in {doc}`leave_one_out`, and self-training
-# follows as before.
+# The kernels are weighed as in {doc}`leave_one_out`, by the labels alone. But a class that a name
+# can describe is most often a subject, so the graph kernel's prior rises to $(C / 2)^4$. For two
+# classes, such as "positive" and "negative", that is still 1. Self-training follows as before.
 #
 # ## In NumPy
 #

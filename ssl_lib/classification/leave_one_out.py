@@ -11,15 +11,20 @@ MAX_JUDGED = 1500  # examples; more would cost much, and seldom change the winne
 TEMPERATURES = np.geomspace(1, 64, 13)  # inverse ones: each turns scores into logits
 
 
-def weigh_kernels(
-    kernels: dict[str, Kernel], examples: Features, Y: Floats, ridge: Floats
-) -> dict[str, float]:
-    """Bayes' rule: each kernel's prior times its leave-one-out likelihood, scaled to sum to 1.
+def graph_prior(n_classes: int, described: bool) -> float:
+    """The graph kernel's prior weight, where each other kernel's is 1.
 
-    Many classes are nearly always subjects, which the graph follows; two may be anything. So the
-    graph's prior is half the number of classes, where another kernel's is 1.
+    Many classes are nearly always subjects, which the graph follows; two may be anything. Classes
+    that come with descriptions are subjects more often still.
     """
-    evidence = np.log([max(1, Y.shape[1] / 2) if name == "graph" else 1 for name in kernels])
+    return float(max(1, n_classes / 2) ** (4 if described else 1))
+
+
+def weigh_kernels(
+    kernels: dict[str, Kernel], examples: Features, Y: Floats, ridge: Floats, prior: float
+) -> dict[str, float]:
+    """Bayes' rule: each kernel's prior times its leave-one-out likelihood, scaled to sum to 1."""
+    evidence = np.log([prior if name == "graph" else 1 for name in kernels])
     if len(kernels) > 1 and len(Y) > 2:
         some = np.sort(np.random.default_rng(0).permutation(len(Y))[:MAX_JUDGED])
         examples, Y, ridge = examples[some], Y[some], ridge[some]

@@ -12,7 +12,7 @@ from ssl_lib.classification.descriptions import Descriptions, ZeroShot, fit_zero
 from ssl_lib.classification.examples import Examples
 from ssl_lib.classification.kernel_ridge import LEAST_RIDGE, RIDGE, KernelRidge, fit_kernel_ridge
 from ssl_lib.classification.kernels import Features, average, candidate_kernels
-from ssl_lib.classification.leave_one_out import weigh_kernels
+from ssl_lib.classification.leave_one_out import graph_prior, weigh_kernels
 from ssl_lib.classification.multilabel import class_overlap, second_class_threshold
 from ssl_lib.classification.self_training import SelfTraining, default_trust, self_train
 from ssl_lib.graph.document_graph import Graph, Points
@@ -74,7 +74,8 @@ def fit_model(
     np.logical_or.at(has_example, graph.component[labelled.nodes], Y > 0)
 
     candidates = candidate_kernels(documents, overlap, kernel)
-    weights = weigh_kernels(candidates, examples, Y, ridges)
+    prior = graph_prior(n_classes, described=descriptions is not None)
+    weights = weigh_kernels(candidates, examples, Y, ridges, prior)
     mixture = average(candidates, weights)
 
     if descriptions:

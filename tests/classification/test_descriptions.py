@@ -30,6 +30,7 @@ def test_names_alone_classify(news, describe):
     nearest_name = model.classes_[(X @ describe(NAMES)[0].T).toarray().argmax(axis=1)]
     assert np.mean(model.transduction_ == truth) > np.mean(nearest_name == truth) + 0.1
     assert model.classes_.tolist() == list(NAMES)
+    assert model.kernel_weights_["graph"] == pytest.approx(81 / 83)  # (6 / 2)⁴ to 1 to 1
     assert (model.explain(X)[0] == -1).all()
     for y in (None, np.full(132, -1), np.full(132, np.nan)):
         again = GraphClassifier().fit(X, y, descriptions=describe(NAMES))
