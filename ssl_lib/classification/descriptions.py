@@ -17,7 +17,7 @@ Described: TypeAlias = tuple[Matrix, Any]  # as users give them: vectors, and th
 
 @dataclass(frozen=True, eq=False)
 class Descriptions:
-    """The vectors of the descriptions that are not empty, and their rows of the labels' targets."""
+    """The vectors of the descriptions that share a column with X, and their classes, as 1 and 0."""
 
     X: Matrix
     Y: Floats
@@ -47,7 +47,8 @@ def read_described(
     labels = read_labels([None] * n if y is None else y, n).with_classes(named.classes)
     Y = np.zeros((D.shape[0], labels.targets.shape[1]))
     Y[:, np.searchsorted(labels.classes, named.classes)] = named.Y
-    usable = abs(D) @ np.ones(width) > 0
+    in_use = abs(check_matrix(X, "X", single=True)).sum(axis=0) > 0
+    usable = abs(D) @ in_use > 0
     has_example = (Y[usable].any(axis=0) | labels.targets.any(axis=0))[: len(labels.classes)]
     if lost := np.intersect1d(labels.classes[~has_example], named.classes).tolist():
         message = f"No text shares a word with the descriptions of {lost}, so none gets that class"

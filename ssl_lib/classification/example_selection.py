@@ -26,8 +26,8 @@ def select_examples(
 ) -> Ints:
     """The rows of a labelled pool from which `GraphClassifier` learns most, class by class.
 
-    This is paper A's task. `per_class` is one count, or one for each class in sorted order (for
-    each column, if `y` has several), or a dict by class.
+    This is Eriguchi and Kobayashi's task. `per_class` is one count, or one for each class in sorted
+    order (for each column, if `y` has several), or a dict by class.
     A class with too few distinct documents gives all it has.
     It reads every label in `y`, so it saves no labelling; `suggest_labels` does.
     `n_sweeps` is how often each example, once chosen greedily, may be exchanged for another.

@@ -1,5 +1,6 @@
 """From rows, and their labels, to the labelled nodes of a graph."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,7 +23,10 @@ class Examples:
 
 
 def labelled_nodes(graph: Graph, labels: Labels, weights: Floats | None = None) -> Examples:
-    """`weights` has one for each row. An empty row, or one of weight 0, is no example."""
+    """`weights` has one for each row. An empty row, or one of weight 0, is no example.
+
+    The weights that come back are relative to the mean of the examples' rows.
+    """
     if weights is None:
         weights = np.ones(len(graph.node))
     rows = np.flatnonzero(labels.given)
@@ -34,13 +38,27 @@ def labelled_nodes(graph: Graph, labels: Labels, weights: Floats | None = None) 
     Y = np.zeros((len(nodes), targets.shape[1]))
     np.add.at(Y, slot, targets * weights[rows, None])
     totals = np.bincount(slot, weights[rows])
-    return Examples(nodes, rows[first], Y / totals[:, None], totals / copies)
+    relative = totals / copies / weights[rows].mean() if len(rows) else totals
+    return Examples(nodes, rows[first], Y / totals[:, None], relative)
 
 
 def tells_apart(Y: Floats, descriptions: Descriptions | None = None) -> bool:
     """Whether the labels `Y` and the descriptions give at least two different answers."""
     answers = np.vstack([Y, descriptions.Y]) if descriptions else Y
     return bool((answers != answers[:1]).any())
+
+
+def check_usable(labels: Labels, labelled: Examples, descriptions: Descriptions | None) -> None:
+    """Say if a class has lost all its examples, to empty rows or to weights of 0."""
+    Y = np.vstack([labelled.Y, descriptions.Y]) if descriptions else labelled.Y
+    taught = Y[:, : len(labels.classes)].any(axis=0)
+    if not taught.any():
+        raise ValueError("Every document that has a class is empty, or has the weight 0")
+    if lost := labels.classes[labels.Y.any(axis=0) & ~taught].tolist():
+        cause = f"Every document of the classes {lost} is empty, or has the weight 0"
+        if Y.any(axis=0).sum() < 2:
+            raise ValueError(f"{cause}, which leaves only one class")
+        warnings.warn(f"{cause}. No other document will get those classes", stacklevel=3)
 
 
 def check_weights(sample_weight: ArrayLike | None, n: int) -> Floats:

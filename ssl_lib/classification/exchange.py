@@ -16,7 +16,7 @@ from ssl_lib.classification.kernels import Features, Kernel
 
 _CANDIDATES = 5000  # over all the classes
 _JUDGES = 10_000  # the documents whose ranking is measured
-_TRIALS = 800  # of PRBEP, in a sweep
+_TRIALS = 800  # of the precision-recall break-even point (PRBEP), in a sweep
 _SOFTNESS = 0.2  # of the break-even cut, in standard deviations of the scores
 
 
@@ -28,8 +28,12 @@ def exchange(
     The places are filled greedily, and then swept `n_sweeps` times or until nothing changes.
     """
     members = [rng.permutation(np.flatnonzero(column)) for column in Y.T]
-    candidates = _some_of_each(members, max(_CANDIDATES // len(members), int(counts.sum())))
-    judges = np.union1d(rng.permutation(len(Y))[:_JUDGES], _some_of_each(members, 10))
+    # A class needs spare candidates if the classes that overlap it may take some.
+    needed = np.minimum((Y.T @ Y > 0) @ counts, 10 * counts)
+    candidates = _some_of_each(members, np.maximum(_CANDIDATES // len(members), needed))
+    judges = np.union1d(
+        rng.permutation(len(Y))[:_JUDGES], _some_of_each(members, np.full(len(members), 10))
+    )
     offered = pool[candidates]
     K, among = (kernel.between(offered, other) for other in (pool[judges], offered))
     search = _Search.of(K, among, Y[candidates], Y[judges])
@@ -53,8 +57,8 @@ def exchange(
     return candidates[np.array(chosen, dtype=np.intp)[np.argsort(places, kind="stable")]]
 
 
-def _some_of_each(members: list[Ints], count: int) -> Ints:
-    return np.unique(np.concatenate([rows[:count] for rows in members]))
+def _some_of_each(members: list[Ints], counts: Ints) -> Ints:
+    return np.unique(np.concatenate([rows[:n] for rows, n in zip(members, counts, strict=True)]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from ssl_lib._utils.linalg import blocks
 from ssl_lib._utils.progress import progress
 from ssl_lib._utils.validation import Floats, Ints, Matrix, check_count, checked_vectors
 from ssl_lib.classification.descriptions import Described, read_described
-from ssl_lib.classification.examples import check_weights, labelled_nodes, tells_apart
+from ssl_lib.classification.examples import check_usable, check_weights, labelled_nodes, tells_apart
 from ssl_lib.classification.kernel_ridge import LEAST_RIDGE, RIDGE
 from ssl_lib.classification.kernels import Features
 from ssl_lib.classification.model import BALANCE, fit_model
@@ -26,7 +26,7 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
     """A semi-supervised classifier for any number of labels, with nothing to tune.
 
     After `fit`, `transduction_` holds a label for each row and `label_distributions_` a
-    probability for each of `classes_`. A row's largest probability is its confidence.
+    probability for each of `classes_`. With one label to a row, the largest is its confidence.
     `kernel_weights_` says how far the labels made it trust the graph, the words and the embeddings.
 
     One model serves for one label to a document and for several. A document gets its best class,
@@ -81,8 +81,8 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         A class may have several or none. With them, no row needs a label; labels outweigh them as
         they come.
 
-        `sample_weight` says how much each row's label counts, where 1 is usual. A label of weight 0
-        teaches nothing. Copies of a document are one example, of their mean weight.
+        `sample_weight` says how much each row's label counts, relative to the others. A label of
+        weight 0 teaches nothing. Copies of a document are one example, of their mean weight.
         """
         self._check_options()
         X = checked_vectors(self, X, reset=True)
@@ -90,11 +90,11 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
         weights = check_weights(sample_weight, X.shape[0])
         if not tells_apart(labels.targets, described):
             found = "only one class" if labels.given.any() or described else "no class"
-            raise ValueError(f"y labels {found}. Label at least two documents, differently")
+            source = "y labels" if descriptions is None else "y and the usable descriptions give"
+            raise ValueError(f"{source} {found}. Label at least two documents, differently")
         graph = graph_for(X, graph)
         labelled = labelled_nodes(graph, labels, weights)
-        if not described and not labelled.Y[:, : len(labels.classes)].any():
-            raise ValueError("Every document that has a class is empty, or has the weight 0")
+        check_usable(labels, labelled, described)
         model, self._scores = fit_model(graph, labelled, described, **self.get_params())
         self._scores[labelled.nodes] = labelled.Y
         self._labels, self._labelled, self._graph, self._model = labels, labelled, graph, model
@@ -130,36 +130,38 @@ class GraphClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError("y must have the form that it had in fit: a label, or a row of them")
         expected = write_labels(truth, truth.targets, truth.given[truth.given])
         right = write_labels(self._labels, scores, known)[truth.given] == expected
-        weights = None if sample_weight is None else np.asarray(sample_weight)[truth.given]
+        weights = check_weights(sample_weight, len(known))[truth.given]
+        if not weights.any():
+            raise ValueError("Every labelled row has the sample_weight 0")
         return float(np.average(right.reshape(len(right), -1).all(axis=1), weights=weights))
 
     def explain(self, X: Matrix, n_examples: int = 3) -> tuple[Ints, Floats]:
         """For each row of X, the labelled rows that most caused its label, and the pull of each.
 
-        The rows are those of `fit`, strongest first; a place with no example holds -1 and 0. The
-        first score of a class is a sum with a term for each labelled document, and these are the
-        largest terms among the examples of the predicted classes. Descriptions are not listed.
+        The rows are those of `fit`, strongest first; a place with no example holds -1 and 0. Before
+        self-training, a class's score is a sum with a term for each labelled document. These are
+        the largest terms among the examples of the predicted classes. Descriptions are not listed.
         """
         check_count(n_examples, "n_examples")
         scores, known = self._infer(X)
         graph, ridge, labelled = self._graph, self._model.ridge, self._labelled
         X = checked_vectors(self, X, reset=False)
         documents, node = Features.of(graph.place(X), self._model.overlap), graph.find(X)
-        kept = ridge.landmarks[ridge.landmarks < len(labelled.nodes)]
-        examples = ridge.examples[kept]
-        credit = (ridge.A.clip(0) * (ridge.Y > 0))[kept].T
+        n_labelled = len(labelled.nodes)
+        examples = ridge.examples[:n_labelled]
+        credit = (ridge.A.clip(0) * (ridge.Y > 0))[:n_labelled].T
         answers = switched_on(scores) & known[:, None]
         padding = (0, n_examples)  # in case there are fewer examples than that
         rows, strengths = [], []
-        for some in progress(blocks(len(node), len(kept), 1_000_000), "Causes"):
+        for some in progress(blocks(len(node), n_labelled, 1_000_000), "Causes"):
             pulls = answers[some] @ credit * ridge.kernel.between(documents[some], examples)
             # A labelled document's label is caused by nothing but itself.
-            itself = node[some, None] == labelled.nodes[kept]
+            itself = node[some, None] == labelled.nodes
             pulls = np.where(itself.any(axis=1, keepdims=True), itself, pulls)
             pulls = np.pad(pulls.clip(0), [(0, 0), padding])
             order = np.argsort(-pulls, kind="stable")[:, :n_examples]
             strengths.append(np.take_along_axis(pulls, order, axis=1))
-            rows.append(np.pad(labelled.rows[kept], padding)[order])
+            rows.append(np.pad(labelled.rows, padding)[order])
         pulls = np.vstack(strengths)
         return np.where(pulls > 0, np.vstack(rows), -1), pulls
 

@@ -66,8 +66,8 @@ def _fit_nystroem(kernel: Kernel, examples: Features, Y: Floats, ridge: Floats) 
     Williams and Seeger, Using the Nyström method to speed up kernel machines (2001). The other
     terms stay exact, so a word that only one example has still counts.
     """
-    # Fewer landmarks for very many examples, so that their matrix stays under a gigabyte.
-    landmarks = _from_each_class_in_turn(Y, min(LANDMARKS, 200_000_000 // len(Y)))
+    # Fewer landmarks for very many examples, since several arrays have an entry for each pair.
+    landmarks = _from_each_class_in_turn(Y, min(LANDMARKS, 100_000_000 // len(Y)))
     across = kernel.only_cubes().between(examples, examples[landmarks])
     among = across[landmarks] + 1e-3 * np.eye(len(landmarks))
     whiten = linalg.inv(linalg.cholesky(among)).astype(np.float32)

@@ -117,7 +117,11 @@ def candidate_kernels(
         terms = list(asdict(Kernel()))
         if not choice or not all(name in terms and 0 <= choice[name] < np.inf for name in choice):
             raise ValueError(f"kernel must give weights of 0 or more to some of {terms}")
-        return {"custom": Kernel(**choice)}
+        kernel = Kernel(**choice)
+        for name in kernel.linear | kernel.cubic:
+            if not getattr(features, name).shape[1]:
+                raise ValueError(f"kernel gives a weight to {name}, which this X lacks")
+        return {"custom": kernel}
     kernels = _named_kernels(features, overlap)
     if choice == "auto":
         return kernels

@@ -8,7 +8,7 @@ from ssl_lib._utils.validation import Floats
 from ssl_lib.classification.kernels import Cosines, Features, Kernel
 
 MAX_JUDGED = 1500  # examples; more would cost much, and seldom change the winner
-TEMPERATURES = np.geomspace(1, 64, 13)  # inverse ones: each turns scores into logits
+INVERSE_TEMPERATURES = np.geomspace(1, 64, 13)  # each turns scores into logits
 
 
 def graph_prior(n_classes: int, described: bool) -> float:
@@ -65,6 +65,6 @@ def log_likelihood(scores: Floats, Y: Floats, weights: Floats) -> float:
     own = (below_best * targets).sum(axis=1)
     best = max(
         counts @ (beta * own - np.log(np.exp(beta * below_best).sum(axis=1)))
-        for beta in TEMPERATURES
+        for beta in INVERSE_TEMPERATURES
     )
     return float(best * judged.mean())

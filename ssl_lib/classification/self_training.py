@@ -11,7 +11,7 @@ from ssl_lib._utils.validation import Floats, Ints
 from ssl_lib.classification.multilabel import LEAST_THRESHOLD
 
 ROUNDS = 6
-RIDGE = 10
+PSEUDO_LABEL_RIDGE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def self_train(
         Q[labelled] = Y
         return Q
 
-    inverse = np.linalg.inv(Z.T @ Z + RIDGE * np.eye(Z.shape[1]))
+    inverse = np.linalg.inv(Z.T @ Z + PSEUDO_LABEL_RIDGE * np.eye(Z.shape[1]))
     Q = pseudo_labels(first)
     for _ in progress(range(ROUNDS), "Self-training"):
         coefficients = inverse @ (Z.T @ (Q - Q.mean(axis=0)).astype(Z.dtype))

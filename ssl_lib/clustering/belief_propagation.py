@@ -48,7 +48,10 @@ class BeliefPropagation:
         self.received = stack_product(self.inbox, self.log_messages)  # summed by receiver
 
     def logits(self, field: Floats, sweeps: int = 2) -> Floats:
-        """The variables' logits with the links, from the nodes' logits without. Both are stacks."""
+        """The variables' logits with the links, from `field`, the nodes' logits without them.
+
+        Both have the shape (runs, clusters, variables or nodes).
+        """
         logits = self._own_logits(field)
         own = logits.take(self.linked, axis=2)
         for _ in range(sweeps):

@@ -83,8 +83,9 @@ class InvertedIndex:
     def _share_out(self, queries: sparse.csr_array, budget: int) -> Unsigned:
         """How many postings to read for each stored entry of the queries.
 
-        A term's share is in proportion to its weight⁴. A rare term has fewer postings than that,
-        so the shares are scaled up a few times, to hand on what is left over.
+        A term's share is in proportion to its weight⁴, so that the few heavy terms, which decide a
+        cosine, get most. A rare term has fewer postings than its share, so the shares are scaled up
+        a few times, to hand on what is left over.
         """
         n_terms = np.diff(queries.indptr)
         starts, n_terms = queries.indptr[:-1][n_terms > 0], n_terms[n_terms > 0]

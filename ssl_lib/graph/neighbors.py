@@ -39,8 +39,8 @@ def index(X: Matrix, exact: bool = False) -> Index:
     that finds `RECALL` of their true neighbours is kept.
     """
     exact_index = ExactIndex(X)
-    exact_is_as_quick = LARGE if sparse.issparse(X) else ivf_index.CANDIDATES
-    if exact or X.shape[0] <= exact_is_as_quick:
+    max_exact_rows = LARGE if sparse.issparse(X) else ivf_index.CANDIDATES
+    if exact or X.shape[0] <= max_exact_rows:
         return exact_index
 
     sample = X[np.random.default_rng(1).permutation(X.shape[0])[:_TRIAL_ROWS]]

@@ -83,12 +83,13 @@ class NewtonCG:
         # The preconditioner is H with a diagonal matrix D in place of 2 P Z + damping.
         D = self._absolute_row_sums(at) + (damping + 1e-3)
         M = self._woodbury.at(V, active, D, penalty)
-        D_less_damping = 1 / M.D_inverse - damping
+        D_less_damping = 1 / M.D_inverse - damping  # D, repeated for each column of V
         twos = np.full((V.shape[1], V.shape[1]), 2.0)
 
         def H_minus_M(u: Floats) -> Floats:
             Zu = Z @ u.reshape(V.shape).astype(Z.dtype, copy=False)
-            twice_along_V = (Zu * V) @ twos * V  # a product sums short rows faster than `sum` does
+            # `@ twos` puts twice a row's sum in each of its columns, faster than `sum` would.
+            twice_along_V = (Zu * V) @ twos * V
             return (2 * Zu - twice_along_V).ravel() - D_less_damping * u
 
         direction = truncated_cg(H_minus_M, M.solve, -at.gradient.ravel())

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from ssl_lib import GraphClassifier, build_graph, prbep, select_examples, suggest_labels
 from ssl_lib._utils.linalg import unit_length
+from ssl_lib.classification import exchange
 from ssl_lib.classification.exchange import _Search
 from ssl_lib.classification.facility_location import facility_location
 from ssl_lib.classification.kernel_ridge import fit_kernel_ridge
@@ -115,3 +116,12 @@ def test_questions_go_where_the_labels_disagree(rng, blobs):
     for number, answers in enumerate([[0, 0], [0, 1], [1, 1]]):
         y[np.flatnonzero(group == number)[:2]] = answers
     assert group[suggest_labels(X, 1, y)] == 1
+
+
+def test_many_classes_do_not_multiply_the_candidates(blobs, monkeypatch):
+    monkeypatch.setattr(exchange, "_CANDIDATES", 60)
+    sizes, of = [], _Search.of
+    monkeypatch.setattr(_Search, "of", lambda K, *rest: sizes.append(len(K)) or of(K, *rest))
+    X, truth = blobs(np.random.default_rng(0), [30] * 20)
+    assert np.bincount(truth[select_examples(X, truth, 2)]).tolist() == [2] * 20
+    assert sizes == [60]

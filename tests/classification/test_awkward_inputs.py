@@ -91,6 +91,7 @@ def test_labels_that_are_refused(y, cause):
         fitted(FOUR, y)
 
 
+@pytest.mark.filterwarnings("ignore:Every document of the classes")
 def test_a_given_label_wins_over_neighbours_copies_and_emptiness():
     texts = [*["refund my money"] * 4, "money refund late", "card stolen", "", "zebra"]
     y = ["refund", "refund", "card", None, "card", "card", "rare", "refund"]
@@ -183,6 +184,7 @@ def test_the_graph_of_other_vectors_is_refused(other):
         suggest_labels(np.eye(4), 1, graph=build_graph(other))
 
 
+@pytest.mark.filterwarnings("ignore:Every document of the classes")
 def test_a_class_given_only_to_an_empty_document_is_never_inferred(rng, blobs):
     X, truth = blobs(rng, [30, 30, 30, 30], 2)
     X[0], y = 0, np.full(len(X), -1)

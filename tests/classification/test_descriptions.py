@@ -135,3 +135,9 @@ def test_the_first_score_is_the_mean_of_three(news, describe, reveal):
     model = GraphClassifier(kernel={"words": 1, "constant": 0}, balance=0, trust=0)
     model.fit(X, reveal(truth, np.arange(9)), descriptions=(D, names))
     assert_array_equal(model.label_distributions_[9:].argsort(), expected[9:].argsort())
+
+
+def test_a_description_must_share_a_column_with_the_texts():
+    X, D = np.array([[1, 1, 0, 0], [1, 0, 0, 0]]), np.eye(4)[2:]
+    with pytest.warns(UserWarning, match="'a', 'b'"), pytest.raises(ValueError, match="no class"):
+        GraphClassifier().fit(X, None, descriptions=(D, ["a", "b"]))

@@ -10,6 +10,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import ssl_lib
 from ssl_lib import GraphClassifier, TextEncoder, build_graph, suggest_labels
+from ssl_lib.classification import kernel_ridge
 
 NOT_REPEATS = "A row of weight 0 stays in the graph, and copies of a row are one example."
 EXCEPTIONS = {
@@ -140,3 +141,10 @@ def test_self_training_does_not_make_an_unseen_class_look_sure(blobs, reveal):
     confidence = GraphClassifier(trust=0.8).fit(X, y).label_distributions_.max(axis=1)
     assert confidence[truth >= 4].mean() < 0.6
     assert confidence[truth < 4].mean() > 0.95
+
+
+def test_with_many_labels_any_example_can_be_a_cause(news, monkeypatch):
+    monkeypatch.setattr(kernel_ridge, "MAX_EXACT", 50)
+    monkeypatch.setattr(kernel_ridge, "LANDMARKS", 20)
+    _, X, truth = news
+    assert_array_equal(GraphClassifier().fit(X, truth).explain(X, 1)[0][:, 0], np.arange(132))

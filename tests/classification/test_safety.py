@@ -75,6 +75,8 @@ def test_a_label_counts_as_far_as_its_weight(blobs, reveal):
 
     assert np.mean(fitted(y).transduction_[40:] == truth[40:]) < 0.5
     assert np.mean(fitted(y, 0.005).transduction_[40:] == truth[40:]) > 0.95
+    scaled = GraphClassifier().fit(X, y, sample_weight=np.where(np.arange(120) < 10, 1e6, 5e3))
+    assert_allclose(scaled.label_distributions_, fitted(y, 0.005).label_distributions_, atol=1e-6)
     ignored, absent = fitted(y, 0), fitted(reveal(truth, np.arange(10)))
     assert_allclose(ignored.label_distributions_[40:], absent.label_distributions_[40:])
     assert_array_equal(ignored.transduction_[:40], y[:40])
@@ -86,6 +88,8 @@ def test_a_label_counts_as_far_as_its_weight(blobs, reveal):
         ({"kernel": "embeddings"}, None, "one of .*'words'"),
         ({"kernel": {"word": 1}}, None, "some of .*'words'"),
         ({"kernel": {"words": -1}}, None, "0 or more"),
+        ({"kernel": {"embeddings_cubed": 1}}, None, "embeddings, which this X lacks"),
+        ({}, [1, 0, 1], "leaves only one class"),
         ({"ridge": 0}, None, "ridge"),
         ({"balance": -1}, None, "balance"),
         ({"trust": 2}, None, "trust"),
@@ -97,3 +101,9 @@ def test_a_label_counts_as_far_as_its_weight(blobs, reveal):
 def test_bad_options_and_weights_are_refused(options, weights, cause):
     with pytest.raises(ValueError, match=cause):
         GraphClassifier(**options).fit(np.eye(3) + 1, [0, 1, -1], sample_weight=weights)
+
+
+def test_a_class_whose_only_example_is_empty_is_reported():
+    X = np.vstack([np.eye(3) + 1, np.zeros(3)])
+    with pytest.warns(UserWarning, match="'lost'"):
+        GraphClassifier().fit(X, ["a", "b", None, "lost"])

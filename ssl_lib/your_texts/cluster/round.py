@@ -86,6 +86,7 @@ class _Round:
         model = self._fit(X, graph, start_ids, state.n_clusters)
 
         id_of_label = lasting_ids(model.labels_, start_ids, state.start_highest_id)
+        # Ids start at 1, so 0 stands for no cluster.
         unmerged = np.where(model.labels_ >= 0, id_of_label[model.labels_], 0)
         names, notes = match_names(self.name_rows, unmerged, documents)
         self.lines += notes
@@ -156,7 +157,7 @@ class _Round:
         self.results.add_report(f"{self.job.source.stem}_clustered.html", page)
 
     def _review(self, proposal: Proposal | None) -> tuple[str, ...]:
-        """See `Outcome.review`."""
+        """Check a proposed answer as the next run would: see `Outcome.review`."""
         sheets = Sheets(self.job.work_folder, self.sheets.documents, proposal)
         rows = sheets.read(PAIRS)
         links = Links(rows, sheets.documents.with_gone(sheets.gone_texts(rows)))
