@@ -37,7 +37,7 @@ def labelled_nodes(graph: Graph, labels: Labels, weights: Floats | None = None) 
     )
     Y = np.zeros((len(nodes), targets.shape[1]))
     np.add.at(Y, slot, targets * weights[rows, None])
-    totals = np.bincount(slot, weights[rows])
+    totals = np.bincount(slot, weights[rows]).astype(float)
     relative = totals / copies / weights[rows].mean() if len(rows) else totals
     return Examples(nodes, rows[first], Y / totals[:, None], relative)
 
