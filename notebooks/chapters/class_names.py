@@ -73,10 +73,8 @@ names = {
     "money-fx": "currency",
     "ship": "ships and ports",
 }
-D, classes = (
-    encoder.transform(list(names.values())),
-    np.array(list(names), dtype=object),
-)
+D = encoder.transform(list(names.values()))
+classes = np.array(list(names), dtype=object)
 
 model = ssl_lib.GraphClassifier().fit(X, None, descriptions=(D, classes))
 nearest = classes[(X @ D.T).toarray().argmax(axis=1)]
@@ -129,9 +127,8 @@ F0 = regression(d, np.eye(len(classes)))
 
 
 def standardised(scores):
-    return (scores - scores.mean(axis=0)) / scores.std(axis=0) * F.std(
-        axis=0
-    ).mean() + F.mean()
+    z = (scores - scores.mean(axis=0)) / scores.std(axis=0)
+    return z * F.std(axis=0).mean() + F.mean()
 
 
 m = len(labelled) / len(classes)
@@ -141,9 +138,8 @@ first = (m * F + standardised(F) + standardised(F0)) / (m + 2)
 y = np.where(np.isin(range(len(truth)), labelled), truth, None)
 plain = ssl_lib.GraphClassifier(kernel={"words": 1, "constant": 0}, balance=0, trust=0)
 plain.fit(X, y, descriptions=(D, classes))
-order = np.argsort(
-    plain.label_distributions_, axis=1
-)  # each text's ranking of the classes
+# Each text ranks the classes in the same order.
+order = np.argsort(plain.label_distributions_, axis=1)
 assert_array_equal(order[9:], np.argsort(first, axis=1)[9:])
 
 # %% [markdown]

@@ -206,8 +206,9 @@ axes[0].set_ylabel("weight")
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
 show(
     figure,
-    "The kernels' weights on the same texts, as a mean over ten draws of the labels. Subjects "
-    "keep the kernels that use the graph. The last word moves the weight to the words' presence.",
+    "The kernels' weights on the same texts, as a mean over ten draws of the labels. By subject, "
+    "the graph leads while labels are few, and gives way as they come. By last word, the words' "
+    "presence wins from the start.",
 )
 
 # %% [markdown]
@@ -337,6 +338,9 @@ for kernel in ("graph", "auto"):
 # The labels that `suggest_labels` chooses lie far apart by design. They are harder to predict from
 # each other than random ones are, so a cross-validation on them is no estimate of the accuracy on
 # the rest. {doc}`audit` gives one.
+#
+# Where every text is labelled and each class has only a handful, the graph has little to smooth
+# over. A linear model on the embeddings can then be a point or two ahead: see {doc}`records`.
 #
 # No kernel can see what the vectors lack. A text of twenty words or more has no word pairs, so a
 # class that hangs on a pair in a long text goes to the SVM.
