@@ -159,6 +159,8 @@ for given in (None, (D[known], classes[known])):
 # ## What names are worth
 #
 # Each class is described by its name as published, with spaces for underscores. We rewrote none.
+# We have no training part of AG News, so there the texts that are scored are the ones that are
+# read.
 
 # %% tags=["remove-input"]
 table, run = results("few_shot")
@@ -208,7 +210,7 @@ show(
 # gives some of them away, until labels say otherwise.
 #
 # With words alone, a description must use words that the texts use. One that shares none is left
-# out, with a warning. {doc}`Embeddings <embeddings>` lift that limit, and gain most here.
+# out, with a warning. {doc}`Embeddings <embeddings>` lift that limit.
 #
 # A name says what a class is about. "Other", "urgent" and "not a complaint" say little of that, and
 # need labels. And a text that fits no name still gets the best of them, with low confidence.
@@ -249,6 +251,5 @@ assert np.mean(answers[truth == "crude"] == "crude") > 0.8, (
 #
 # ## Further reading
 #
-# - Wang, Mekala and Shang, *X-Class: Text Classification with Extremely Weak Supervision* (2021),
-#   also starts from names alone. It grows each name into a list of words, clusters the texts, and
-#   trains a classifier on the surest of them.
+# - X-Class {cite:p}`xclass` also starts from names alone. It grows each name into a list of words,
+#   clusters the texts, and trains a classifier on the surest of them.

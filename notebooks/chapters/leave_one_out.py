@@ -265,12 +265,15 @@ show(
 by_setting = lead.groupby(["rival", "corpus", "n_labels"])
 means = by_setting.mean()
 behind = [
-    (*setting, means.loc[setting, "GraphClassifier"], f"{estimate(trials):+.1f}")
+    (
+        *setting,
+        f"{estimate(trials):+.1f}" if len(trials) > 1 else f"{trials.mean():+.1f}",
+    )
     for setting, trials in by_setting["GraphClassifier"]
     if trials.mean() < -1
 ]
 if behind:
-    names = ["features", "corpus", "labels", "lead", "interval"]
+    names = ["features", "corpus", "labels", "lead"]
     show_table(pd.DataFrame(behind, columns=names), index=False, digits=1)
 say(
     f"Of {len(means)} settings, the default is more than a point behind in **{len(behind)}**, and "
@@ -297,11 +300,11 @@ show_table(weights.groupby("corpus", sort=False).mean().rename_axis(None))
 # %% [markdown]
 # Where one class has 95% of the texts, always answering it is hard to beat, and useless. So we also
 # give the *recall* of the rare classes: the share of each one's texts that are found, as a mean.
+# Here a tenth of the texts are labelled.
 
 # %% tags=["hide-input"]
-uneven = safety[
-    (safety["largest_class"] > 0.9) & (safety["n_labels"] == safety["n_pool"] // 10)
-]
+a_tenth = np.isclose(safety["n_labels"] / safety["n_pool"], 0.1, atol=0.01)
+uneven = safety[a_tenth & (safety["largest_class"] > 0.9)]
 if len(uneven):
     shown = uneven[uneven["classifier"] != "graph kernel"]
     shown = shown.groupby(["corpus", "rival", "classifier"], sort=False)

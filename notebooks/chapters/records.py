@@ -51,6 +51,7 @@ tuning, tuning_run = results("fine_tuning")
 #
 # We set these targets before the runs. A class's name is its published label, with spaces for
 # underscores. X-Class {cite:p}`xclass` is a published method that needs only such names.
+# {doc}`class_names` has our other results with no label.
 
 # %% tags=["hide-input"]
 table["score"] = 100 * table["accuracy"].fillna(table["prbep"])
@@ -140,13 +141,14 @@ for ax, corpus in zip(axes[0], corpora, strict=True):
             keys[features + (", with names" if names else "")] = ax.errorbar(
                 mean.index, mean, scores.std(), fmt=style, color=color, capsize=2
             )
-    for shots, word in {5: "five", 10: "ten"}.items():
+    for shots, word, style in [(5, "five", ":"), (10, "ten", "-.")]:
         if (corpus, shots) in best:
-            ax.axhline(best[corpus, shots], color=GREY, linewidth=0.8, linestyle=":")
-            ax.text(0.9, best[corpus, shots] + 0.4, f"{word}-shot record", color=GREY)
+            keys[f"{word}-shot record"] = ax.axhline(
+                best[corpus, shots], color=GREY, linewidth=1, linestyle=style
+            )
     ax.set(title=corpus, xlabel="labels a class", xticks=range(1, run["per_class"] + 1))
 axes[0, 0].set_ylabel("accuracy, %")
-figure.legend(keys.values(), keys, loc="outside lower center", ncols=3)
+figure.legend(keys.values(), keys, loc="outside lower center", ncols=4)
 show(
     figure,
     "Accuracy on the test part after each round, with one standard deviation where there are "
@@ -220,20 +222,6 @@ for corpus, rows in alone.groupby("corpus"):
             f"On {corpus}, with the {draw} labels and nothing else, we are "
             f"**{abs(gap):.1f} points {'above' if gap > 0 else 'below'}** the record."
         )
-
-# %% [markdown]
-# ## With no label at all
-#
-# The plain way to use names is to give each text the *nearest name*, by the vectors' cosine.
-# `GraphClassifier` also reads the unlabelled texts. We have no training part of AG News, so there
-# the texts that are scored are the ones that it reads.
-
-# %% tags=["hide-input"]
-named = table[table["selection"] == "none"]
-named = named.pivot(index=["corpus", "classifier"], columns="features", values="score")
-show_table(
-    named[run["features"]].rename_axis(index=[None, None], columns=None), digits=1
-)
 
 # %% [markdown]
 # ## Against fine-tuning
