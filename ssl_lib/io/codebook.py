@@ -20,9 +20,13 @@ class Code(NamedTuple):
     where: str
 
 
-def read_codebook(path: Path, encoding: str = "utf-8") -> tuple[list[Code], list[str]]:
-    """A code for each row, and notes on anything that was passed over."""
-    table = _read(path, encoding)
+def read_codebook(path: Path) -> tuple[list[Code], list[str]]:
+    """A code for each row, and notes on anything that was passed over.
+
+    The file is always UTF-8. It is seldom saved by the program that exported the texts, and to read
+    it in their encoding could garble its names with no error.
+    """
+    table = _read(path)
     headings = list(map(_heading, table.columns))
     name_at = next((headings.index(name) for name in _CLASS if name in headings), None)
     if name_at is None:
@@ -30,7 +34,7 @@ def read_codebook(path: Path, encoding: str = "utf-8") -> tuple[list[Code], list
             raise ValueError(f"{path} has no column called class, only {table.listed()}. {_FORM}")
         if table.guessed_header:  # its first row is a class too
             table = read_table(
-                path, "", encoding, table.separator, sheet=table.sheet or None, header_row=0
+                path, "", "utf-8", table.separator, sheet=table.sheet or None, header_row=0
             )
         if table.rows and _heading(table.rows[0][0]) in _CLASS:  # a .txt has no other header
             table = table.without([0])
@@ -58,15 +62,15 @@ def _heading(name: str) -> str:
     return re.sub(r"(?<=ss)es$|(?<!s)s$", "", re.sub("ies$", "y", heading))
 
 
-def _read(path: Path, encoding: str) -> Table:
+def _read(path: Path) -> Table:
     if path.is_dir():
         raise ValueError(f"{path} is a folder. {_FORM}")
     # Asked for a column of text, the reader takes a .txt line by line unless it has tabs.
     is_text = path.suffix.lower() in TEXT_FILES
     try:
-        return read_table(path, "text" if is_text else "class", encoding)
+        return read_table(path, "text" if is_text else "class", "utf-8")
     except ValueError as error:
         # These parameters are for the file of texts, so advice to set them would not help.
-        advice = r"(\. [^.]*|^Set )`(separator|quoted|sheet|header_row)`.*"
+        advice = r"(\. [^.]*|^Set )`(separator|quoted|sheet|header_row)`.*|, or set `encoding`.*"
         cause = re.sub(advice, "", str(error)) or f"It is not clear which sheet of {path} to read"
         raise ValueError(f"{cause}. {_FORM}") from None

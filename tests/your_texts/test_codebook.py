@@ -94,3 +94,11 @@ def test_a_bad_codebook_writes_nothing(desk, names, message):
     with pytest.raises(ValueError, match=message):
         desk.label(codebook=names)
     assert not desk.work.exists()
+
+
+def test_the_texts_encoding_does_not_garble_the_codebook(desk, codebook):
+    codebook.write_text("class,description\nblé,wheat\npétrole,oil\n", encoding="utf-8-sig")
+    assert desk.label(codebook=codebook, encoding="cp1252").choices == ["blé", "pétrole"]
+    codebook.write_text("class,description\nblé,wheat\npétrole,oil\n", encoding="cp1252")
+    with pytest.raises(ValueError, match=r"Save it as UTF-8\. A codebook"):
+        desk.label(codebook=codebook, encoding="cp1252")

@@ -37,7 +37,7 @@ class Codebook:
             named = enumerate(map(str.strip, job.codebook), 1)
             codebook = cls([Code(name, "", f"`codebook`, item {n}") for n, name in named], [])
         else:
-            codebook = cls(*read_codebook(job.codebook.expanduser(), job.encoding))
+            codebook = cls(*read_codebook(job.codebook.expanduser()))
         if len({label_key(code.name) for code in codebook.codes}) < 2:
             raise ValueError("`codebook` must list at least two classes, each on a row of its own")
         return codebook
