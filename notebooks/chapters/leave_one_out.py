@@ -336,7 +336,7 @@ for kernel in ("graph", "auto"):
 #
 # With one label to a class there is nothing to leave out, and the prior decides. With twenty, the
 # evidence is thin, and a wrong kernel can win by luck. Past 1,500 labels we judge the kernels on a
-# sample of that many.
+# sample of that many. A small sample flatters the graph kernel, so past 3,000 it gets no weight.
 #
 # The labels that `suggest_labels` chooses lie far apart by design. They are harder to predict from
 # each other than random ones are, so a cross-validation on them is no estimate of the accuracy on

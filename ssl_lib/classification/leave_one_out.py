@@ -25,6 +25,9 @@ def weigh_kernels(
 ) -> dict[str, float]:
     """Bayes' rule: each kernel's prior times its leave-one-out likelihood, scaled to sum to 1."""
     evidence = np.log([prior if name == "graph" else 1 for name in kernels])
+    if len(kernels) > 1 and len(Y) > 2 * MAX_JUDGED:
+        # The graph helps most where labels are few, so a small part of them would flatter it.
+        evidence[list(kernels).index("graph")] = -np.inf
     if len(kernels) > 1 and len(Y) > 2:
         some = np.sort(np.random.default_rng(0).permutation(len(Y))[:MAX_JUDGED])
         examples, Y, ridge = examples[some], Y[some], ridge[some]

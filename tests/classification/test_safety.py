@@ -8,6 +8,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from ssl_lib import GraphClassifier, TextEncoder, build_graph, suggest_labels
+from ssl_lib.classification import leave_one_out
 
 
 def accuracy(X, truth, y, **options):
@@ -43,6 +44,12 @@ def test_subjects_keep_their_trust_in_the_graph(news, reveal):
     one_each = reveal(truth, np.unique(truth, return_index=True)[1])
     prior = {"graph": 0.6, "mixed": 0.2, "words": 0.2}  # six classes: 3 to 1 to 1
     assert GraphClassifier().fit(X, one_each).kernel_weights_ == pytest.approx(prior)
+
+
+def test_a_small_sample_of_many_labels_cannot_choose_the_graph(news, monkeypatch):
+    _, X, truth = news
+    monkeypatch.setattr(leave_one_out, "MAX_JUDGED", 12)
+    assert GraphClassifier().fit(X, truth).kernel_weights_["graph"] == 0
 
 
 def test_one_class_at_95_percent(blobs, reveal):
