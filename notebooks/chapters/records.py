@@ -310,8 +310,9 @@ if "SetFit" in by_seed:
 # - The records are those of one leaderboard, whose last entry is from 2023.
 # - Our constants were chosen on these corpora's training parts. We cannot rule out that the
 #   sentence model met some of their texts in its own training.
-# - Two choices were sought after a first run on these test parts, though settled on training parts:
-#   the classifier's balance, and the graph's higher prior when classes have names.
+# - Three choices were sought after a first run on these test parts, though settled on training
+#   parts: the classifier's balance, the graph's higher prior when classes have names, and its lack
+#   of weight past 3,000 labels.
 # - SetFit's search covered a few settings on two corpora, and its training is short. With more
 #   steps, a larger model or chosen labels it may do better. Its loss also decides its time: the
 #   default, on single pairs, is much slower than the one used here.
