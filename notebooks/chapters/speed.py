@@ -351,6 +351,9 @@ present(pd.DataFrame(cells).T)
 #   makes fewer than four runs.
 # - `propagate` takes more iterations on a larger corpus, so its time grows faster than $n$, though
 #   each iteration's work does not.
+# - With thousands of labels, a linear SVM is many times quicker than our kernel ridge regression.
+# - These times are for words alone. The sentence model reads each text once, and on long texts that
+#   takes far longer than all the rest. {doc}`records` has times with it.
 # - On a few hundred texts, fixed costs rule, and simpler methods finish sooner.
 # - Times on a shared computer vary by a quarter from run to run, and the ratios between contenders
 #   differ from one processor to another.

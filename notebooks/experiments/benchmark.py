@@ -560,6 +560,18 @@ def new_labels(model, X):
     return model.predict(X)
 
 
+def their_svm(X, truth):
+    from sklearn.svm import LinearSVC
+
+    return LinearSVC().fit(X, truth)
+
+
+def from_descriptions(X, truth):
+    """A text of each class stands for its description."""
+    classes, rows = np.unique(truth, return_index=True)
+    return ssl_lib.GraphClassifier().fit(X, None, descriptions=(X[rows], classes))
+
+
 def by_name(name, *args):
     return getattr(ssl_lib, name)(*args)
 
@@ -604,6 +616,9 @@ def public_names(size):
         calls |= {
             "TextEncoder": (encoded, (texts,)),
             "GraphClassifier": (lambda: ssl_lib.GraphClassifier().fit(X, y), ()),
+            "GraphClassifier, every label": (ssl_lib.GraphClassifier().fit, (X, truth)),
+            "GraphClassifier, descriptions": (from_descriptions, (X, truth)),
+            "LabelledKFold": (lambda: list(ssl_lib.LabelledKFold().split(X, y)), ()),
             "GraphClassifier.predict": (
                 new_labels,
                 (ssl_lib.GraphClassifier().fit(X, y), X.sqrt()),  # rows that it has not seen
@@ -619,6 +634,7 @@ def public_names(size):
                 "scikit-learn": usual_graph,
             },
             "nmi": {"scikit-learn": their_nmi},
+            "GraphClassifier, every label": {"linear SVM": their_svm},
         }
         rows = []
         for name, (ours, args) in calls.items():
