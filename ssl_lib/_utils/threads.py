@@ -78,4 +78,7 @@ def _work_alone() -> None:
 
 @cache
 def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+    """Without any BLAS that was built for one thread, such as the one that cvxpy's SCS loads."""
+    blas = ThreadpoolController().select(user_api="blas")
+    threaded = [found for found in blas.info() if found.get("threading_layer") != "disabled"]
+    return blas.select(filepath=[found["filepath"] for found in threaded])

@@ -86,6 +86,16 @@ def test_blas_gets_its_threads_back_also_after_an_error():
         assert threads.in_threads(abs, [-1, 2], "Pieces") == [1, 2]
 
 
+def test_a_solvers_single_threaded_blas_does_not_take_our_threads(root):
+    program = (
+        "import scs, threadpoolctl; from ssl_lib._utils.threads import allowed_threads;"
+        "threadpoolctl.threadpool_limits(2); print(allowed_threads())"
+    )
+    if not blas_threads():
+        pytest.skip("threadpoolctl sees no BLAS on this computer")
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=root, text=True) == "2\n"
+
+
 @pytest.fixture
 def apple_silicon(monkeypatch):
     """Eight cores, no limit set, and no BLAS that threadpoolctl can see."""
