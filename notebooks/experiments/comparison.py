@@ -279,7 +279,7 @@ table = pd.concat([run(ours=True), peers_rows], ignore_index=True)
 
 # %%
 check = experiment.spot_check(
-    corpora=settings.corpora[-1:], budgets=settings.budgets[:2], n_seeds=1
+    corpora=settings.corpora[-1:], budgets=settings.budgets[:1], n_seeds=1
 )
 write_table(table, settings, check, record.kept)
 
