@@ -41,3 +41,7 @@ def test_each_dependency_is_pinned_and_gensim_only_where_it_builds(
 
 def test_the_numpy_whose_unique_differs_is_refused(dependencies):
     assert "2.0.0" not in on_python("3.11", dependencies)["numpy"].specifier
+
+
+def test_the_tokenizers_whose_interface_differs_are_refused(dependencies):
+    assert "1.0.1" not in on_python("3.11", dependencies)["tokenizers"].specifier
