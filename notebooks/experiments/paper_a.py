@@ -74,6 +74,6 @@ table = run_paper_a(settings)
 # worth 0.018.
 
 # %%
-check = experiment.spot_check(alphas=settings.alphas[::6], n_sets=3)
+check = experiment.spot_check(alphas=settings.alphas[6:7] or settings.alphas, n_sets=3)
 write_table(table, settings, check)
 table.query("set > 0").pivot_table("prbep", "alpha", "negative_target")

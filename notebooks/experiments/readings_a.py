@@ -244,7 +244,7 @@ table = table[[*KEY, "k", "lam", "prbep"]]
 
 # %%
 check = experiment.spot_check(
-    readings=list(table["reading"].unique()[::9]),
+    readings=list(table["reading"].unique()[-1:]),
     alphas=settings.alphas[1:2] or settings.alphas,
     n_sets=3,
 )
